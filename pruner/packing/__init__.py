@@ -1,0 +1,1 @@
+"""Levels of detail, the packer, and rendering."""

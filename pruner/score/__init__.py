@@ -1,0 +1,1 @@
+"""Reading the task, and ranking symbols for it."""

@@ -1,0 +1,61 @@
+"""Text to search terms: stemmed sub-words, whole compound names, and pairs of CJK characters."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+
+import Stemmer
+
+find_words = re.compile(r"\w+").findall
+
+_SUB_WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
+_CJK = r"([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)"
+_LONGEST_WORD = 80
+_STOP_WORDS = frozenset(
+    find_words(
+        "a an and are as at be been but by can could did do does for from had has have he how if in into is it its "
+        "me my of on or our she should so than that the their them then there these they this those to was we were "
+        "what when where which while who why will with would you your self def"
+    )
+)
+
+
+class _Terms(dict[str, tuple[str, ...]]):
+    """Each word's terms, worked out once."""
+
+    def __init__(self) -> None:
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._lock = threading.Lock()  # a stemmer is not thread-safe
+
+    def __missing__(self, word: str) -> tuple[str, ...]:
+        if len(self) > 300_000:
+            self.clear()
+        self[word] = found = self._of_name(word) if word.isascii() else tuple(self._of_script(word))
+        return found
+
+    def _of_name(self, word: str) -> tuple[str, ...]:
+        if len(word) > _LONGEST_WORD:
+            return ()
+        parts = [part.lower() for part in _SUB_WORDS.findall(word)]
+        with self._lock:
+            stems = self._stemmer.stemWords([part for part in parts if len(part) > 1 and part not in _STOP_WORDS])
+        return (*stems, "_".join(parts)) if len(parts) > 1 else tuple(stems)
+
+    def _of_script(self, word: str) -> Iterator[str]:
+        for index, run in enumerate(re.split(_CJK, word)):
+            if index % 2:
+                yield from (run[at : at + 2] for at in range(max(1, len(run) - 1)))
+            elif run.isascii():
+                yield from self._of_name(run)
+            else:
+                yield from (part for part in run.lower().split("_") if 1 < len(part) <= _LONGEST_WORD)
+
+
+word_terms = _Terms().__getitem__
+
+
+def terms(text: str) -> Counter[str]:
+    """`getUserIds` and `get_user_ids` both give `get`, `user`, `id` and `get_user_ids`."""
+    return Counter(chain.from_iterable(map(word_terms, find_words(text))))
