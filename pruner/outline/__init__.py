@@ -1,0 +1,24 @@
+"""Source text in, plain records out. All that is particular to a language is in its query file."""
+
+from pruner.outline.languages import Language, fingerprint, language_for, language_named
+from pruner.outline.model import Fold, Import, Outline, Span, Symbol
+
+__all__ = [
+    "Fold",
+    "Import",
+    "Language",
+    "Outline",
+    "Span",
+    "Symbol",
+    "fingerprint",
+    "language_for",
+    "language_named",
+    "outline",
+]
+
+
+def outline(text: str, language: Language, *, references: bool = True) -> Outline:
+    """Find the definitions in `text`, and the lines that a skeleton leaves out."""
+    from pruner.outline.engine import build
+
+    return build(text, language, references=references)

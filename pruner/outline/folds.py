@@ -1,0 +1,149 @@
+"""Choosing the whole lines that a skeleton leaves out."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import Literal
+
+from tree_sitter import Node
+
+from pruner.outline.lines import Lines
+from pruner.outline.model import Fold
+from pruner.outline.scopes import Region
+
+LONG_LITERAL = 8  # lines; shorter tables and top-level blocks are worth reading
+SHORT_BODY = 20  # characters; about what a marker costs
+SHORT_COMMENT = 60
+
+_END = attrgetter("end_byte")
+
+Kind = Literal["body", "literal", "comment"]
+
+
+class Folder:
+    """Marks each hidden row with the fold that hides it, from the outside in."""
+
+    def __init__(self, lines: Lines, pinned: list[tuple[int, int]], comments: dict[int, int]) -> None:
+        self._lines = lines
+        self._pinned = sorted(pinned)
+        self._comments = comments
+        self._hidden = bytearray(len(lines.lines) + 1)
+        self._folds: list[Fold] = []
+
+    def fold_region(self, region: Region) -> None:
+        lines, node = self._lines, region.node
+        start, end = node.byte_range
+        first = lines.row(start)
+        if self._hidden[first] and self._hidden[lines.row(end - 1)]:
+            return
+        is_code = region.role in ("body", "block")
+        shortest = (1 if is_code else 2) if region.in_body else LONG_LITERAL
+        if lines.row(end - 1) - first + 1 < shortest:
+            return
+        children = node.children
+        first, last = self._interior(region, children, is_code)
+        if region.role == "text":
+            children = [child for child in children if child.child_count and not child.child(0).is_named]
+        for top, bottom in self._runs(children, first, last, start, end):
+            if bottom - top + 1 >= shortest and (top < bottom or len(lines.lines[top].strip()) > SHORT_BODY):
+                self._hide(top, bottom, "body" if is_code else "literal")
+
+    def fold_docs(self, docs: list[Node], alone: set[int]) -> None:
+        lines = self._lines
+        for node in docs:
+            start, end = node.byte_range
+            if lines.opens_line(start) and lines.closes_line(end):
+                self._hide_prose(lines.row(start), lines.last_row(end), "body" if start in alone else "comment")
+
+    def fold_comments(self) -> None:
+        runs: list[list[int]] = []
+        for last, first in sorted(self._comments.items()):
+            if self._hidden[first] or self._lines.lines[first].startswith(b"#!"):
+                continue
+            if runs and runs[-1][1] == first - 1:
+                runs[-1][1] = last
+            else:
+                runs.append([first, last])
+        for first, last in runs:
+            self._hide_prose(first, last, "comment")
+
+    def folds(self) -> tuple[Fold, ...]:
+        lines = self._lines
+        merged: list[Fold] = []
+        for fold in sorted(self._folds, key=attrgetter("start")):
+            if (
+                merged
+                and (before := merged[-1]).kind == fold.kind
+                and lines.indent(before.start - 1) == lines.indent(fold.start - 1)
+                and fold.start - before.end <= 1
+            ):
+                merged[-1] = Fold(before.start, fold.end, fold.kind)
+            else:
+                merged.append(fold)
+        return tuple(merged)
+
+    def _interior(self, region: Region, children: list[Node], is_code: bool) -> tuple[int, int]:
+        """The rows between a node's delimiters. Code that has none, such as an indented block, is all interior."""
+        lines = self._lines
+        start, end = region.node.byte_range
+        first, last = lines.row(start), lines.last_row(end)
+        if not is_code:
+            return first + 1, last - 1
+        if children and not children[0].is_named:
+            first += 1
+        elif lines.opens_line(start):
+            while first > 0 and (first - 1 in self._comments or lines.is_blank(first - 1)):
+                first = self._comments.get(first - 1, first - 1)
+        else:
+            first += 1
+        closed = children and not children[-1].is_named and lines.data[end - 1 : end] not in b";\n"
+        return first, last - 1 if closed or not self._ends_code(end) else last
+
+    def _ends_code(self, end: int) -> bool:
+        lines = self._lines
+        return lines.closes_line(end)
+
+    def _runs(self, children: list[Node], first: int, last: int, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Runs of rows that hold only whole children, and nothing pinned."""
+        lines, pinned = self._lines, self._pinned
+        while first <= last:
+            if cut := self._straddling(children, first):
+                first = lines.last_row(cut.end_byte) + 1
+                start = cut.end_byte
+                continue
+            index = bisect_left(pinned, (start, 0))
+            pin = pinned[index] if index < len(pinned) and pinned[index][0] < end else None
+            top, bottom = first, min(last, lines.row(pin[0]) - 1) if pin else last
+            while bottom >= top and (cut := self._straddling(children, bottom + 1)):
+                bottom = lines.row(cut.start_byte) - 1
+            while top <= bottom and lines.is_blank(top):
+                top += 1
+            while top <= bottom and lines.is_blank(bottom):
+                bottom -= 1
+            if top <= bottom:
+                yield top, bottom
+            if pin is None:
+                return
+            first, start = max(first, lines.last_row(pin[1]) + 1), max(pin[1], pin[0] + 1)
+
+    def _straddling(self, children: list[Node], row: int) -> Node | None:
+        """The child that starts before `row` and goes on into it."""
+        lines = self._lines
+        offset = lines.starts[row]
+        index = bisect_right(children, offset, key=_END)
+        if index < len(children) and (child := children[index]).start_byte < offset:
+            return child if lines.last_row(child.end_byte) >= row else None
+        return None
+
+    def _hide_prose(self, first: int, last: int, kind: Kind) -> None:
+        if first < last and sum(len(line.strip()) for line in self._lines.lines[first : last + 1]) > SHORT_COMMENT:
+            self._hide(first, last, kind)
+
+    def _hide(self, first: int, last: int, kind: Kind) -> None:
+        if self._hidden.find(1, first, last + 1) >= 0:
+            return
+        row = last
+        while kind == "body" and row >= first and (row in self._comments or self._lines.is_blank(row)):
+            row = self._comments.get(row, row) - 1
+        self._hidden[first : last + 1] = b"\1" * (last + 1 - first)
+        self._folds.append(Fold(first + 1, last + 1, kind if row >= first else "comment"))

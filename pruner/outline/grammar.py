@@ -1,0 +1,103 @@
+"""Loading a grammar, compiling its query, and running both under a time limit."""
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from time import thread_time
+
+import tree_sitter
+from msgspec import Struct
+from tree_sitter import Node
+
+from pruner.errors import PrunerError
+from pruner.outline.languages import Language
+
+CAPTURES = frozenset(
+    {"name", "owner", "self", "doc", "comment", "attribute", "import", "embedded", "language"}
+    | {"body", "block", "literal", "text", "members", "keep"}
+    | {"export", "export.name", "private", "private.section", "public.section"}
+    | {"reference.call", "reference.type", "reference.base"}
+)
+_CAPTURE = re.compile(r'"(?:[^"\\]|\\.)*"|;.*|@([\w.]+)')
+_PACK = "tree_sitter_language_pack"
+_CHUNK = 1 << 16
+
+Match = tuple[int, dict[str, list[Node]]]
+
+
+class Deadline:
+    """Processor time, so that a busy machine gives the same results as an idle one."""
+
+    def __init__(self, size: int) -> None:
+        self.seconds = 3 + size / 200_000
+        self._end = thread_time() + self.seconds
+
+    def passed(self, *_progress: object) -> bool:
+        return thread_time() > self._end
+
+    def check(self) -> None:
+        if self.passed():
+            raise PrunerError(f"parsing was cut off after {self.seconds:.0f} seconds")
+
+
+class Grammar(Struct, frozen=True):
+    syntax: tree_sitter.Language
+    query: tree_sitter.Query
+
+    def parse(self, data: bytes, deadline: Deadline, ranges: Sequence[tree_sitter.Range] | None = None) -> Node:
+        parser = tree_sitter.Parser(self.syntax, included_ranges=ranges)
+        try:
+            # Progress is only reported for a source that is read through a callback.
+            tree = parser.parse(lambda at, _: data[at : at + _CHUNK], progress_callback=deadline.passed)
+        except ValueError as error:
+            deadline.check()
+            raise PrunerError(f"parsing failed: {error}") from error
+        return tree.root_node
+
+    def matches(self, root: Node, deadline: Deadline) -> list[Match]:
+        found = tree_sitter.QueryCursor(self.query).matches(root, progress_callback=deadline.passed)
+        deadline.check()
+        return found
+
+
+@cache
+def load(language: Language, references: bool) -> Grammar:
+    syntax = syntax_of(language.grammar)
+    paragraphs = []
+    for paragraph in language.patterns.split("\n\n"):
+        captures = {name for name in _CAPTURE.findall(paragraph) if name and not name.startswith("_")}
+        for name in sorted(captures - CAPTURES):
+            if not re.fullmatch(r"definition\.[a-z]+", name):
+                raise PrunerError(f"{language.name}.scm: unknown capture @{name}")
+        if references or not captures or captures - {"reference.call", "reference.type"}:
+            paragraphs.append(paragraph)
+    try:
+        return Grammar(syntax, tree_sitter.Query(syntax, "\n\n".join(paragraphs)))
+    except tree_sitter.QueryError as error:
+        raise PrunerError(f"{language.name}.scm: {error}") from error
+
+
+@cache
+def syntax_of(grammar: str) -> tree_sitter.Language:
+    """`grammar` is a name in the language pack, or `module.function`."""
+    module, _, function = grammar.rpartition(".")
+    try:
+        return tree_sitter.Language(getattr(import_module(module), function)() if module else _from_pack(grammar))
+    except (ImportError, AttributeError) as error:
+        raise PrunerError(f"cannot load the grammar {grammar!r}: {error}") from error
+
+
+def _from_pack(name: str) -> object:
+    # Importing the pack itself would load three other grammars, and take longer than most parses.
+    pack = find_spec(_PACK)
+    folders = [os.path.join(folder, "bindings") for folder in (pack and pack.submodule_search_locations) or ()]
+    spec = PathFinder.find_spec(f"{_PACK}.bindings.{name}", folders)
+    if spec is None or spec.loader is None:
+        raise ImportError("it is not in tree-sitter-language-pack")
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.language()

@@ -1,0 +1,40 @@
+"""A file's bytes, addressed by line. Rows are counted from 0."""
+
+from bisect import bisect_right
+from itertools import accumulate
+
+
+class Lines:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.lines = data.split(b"\n")
+        self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def row(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+    def last_row(self, end: int) -> int:
+        """The row of the last visible character before `end`: some nodes take in the space after them."""
+        row = bisect_right(self.starts, end - 1) - 1
+        while row > 0 and self.starts[row] + self.indent(row) >= min(end, self.starts[row + 1] - 1):
+            row -= 1
+        return row
+
+    def indent(self, row: int) -> int:
+        head = self.lines[row][:256]
+        return len(head) - len(head.lstrip())
+
+    def is_blank(self, row: int) -> bool:
+        line = self.lines[row]
+        return not line or line.isspace()
+
+    def opens_line(self, offset: int) -> bool:
+        row = self.row(offset)
+        return offset <= self.starts[row] + self.indent(row)
+
+    def closes_line(self, end: int) -> bool:
+        stop = self.starts[self.row(end - 1) + 1]
+        return stop - end < 256 and not self.data[end:stop].strip()
+
+    def text(self, start: int, end: int) -> str:
+        return self.data[start:end].decode(errors="replace")

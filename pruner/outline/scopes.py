@@ -1,0 +1,154 @@
+"""One pass in file order that finds what each captured node lies within."""
+
+import re
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple
+
+from tree_sitter import Node
+
+from pruner.outline.captures import Captures, Definition
+from pruner.outline.languages import Language
+from pruner.outline.lines import Lines
+
+VALUES = frozenset({"variable", "constant", "field", "property", "key"})
+CALLABLES = frozenset({"function", "method", "test", "macro"})
+_NOT_OWNERS = CALLABLES | {"namespace", "section"}
+
+# Among nodes of equal extent, the earlier role is the outer. A node with several roles takes the first.
+_REGIONS = ("members", "keep", "attribute", "body", "definition", "literal", "text", "block")
+_ORDER = {role: order for order, role in enumerate(_REGIONS)} | {"block": 3}
+_FLAGS = ("export", "private", "private.section", "public.section", "doc", "import")
+
+Place = Literal["open", "signature", "body", "kept"]
+
+
+class Region(NamedTuple):
+    """A node whose inner lines may be folded."""
+
+    node: Node
+    role: str
+    in_body: bool
+
+
+class _Scope(NamedTuple):
+    end: int
+    definition: Definition | None
+    place: Place
+    local: bool
+
+
+class Scopes:
+    def __init__(self, captures: Captures, lines: Lines, language: Language) -> None:
+        self._lines = lines
+        self._language = language
+        self._fields: set[tuple[int, str]] = set()
+        self._flagged_rows: set[tuple[str, int]] = set()
+        self.definitions: list[Definition] = []
+        self.regions: list[Region] = []
+        self.imports: list[Node] = []
+        self.pinned: list[tuple[int, int]] = []  # bytes that no enclosing fold may hide
+        stack = [_Scope(len(lines.data) + 1, None, "open", False)]
+        for start, negated_end, _, role, item in _events(captures, lines):
+            while stack[-1].end <= start:
+                stack.pop()
+            if role == "definition":
+                inner = self._define(item, stack[-1])
+            elif role in _FLAGS:
+                inner = self._flag(role, item, stack[-1])
+            else:
+                inner = self._enter(role, item, -negated_end, stack[-1])
+            if inner:
+                stack.append(inner)
+
+    def _enter(self, role: str, node: Node, end: int, scope: _Scope) -> _Scope | None:
+        if role == "members":
+            return _Scope(end, scope.definition, "open", False)
+        if role in ("keep", "attribute"):
+            return _Scope(end, scope.definition, "kept", scope.local)
+        if role == "body":
+            self.regions.append(Region(node, role, True))
+            return _Scope(end, scope.definition, "body", True)
+        if scope.place in ("open", "body"):
+            self.regions.append(Region(node, role, scope.place == "body"))
+        return None
+
+    def _flag(self, role: str, node: Node, scope: _Scope) -> _Scope | None:
+        around = scope.definition
+        if role == "import":
+            self.imports.append(node)
+            if not scope.local:
+                self.pinned.append(node.byte_range)
+                return _Scope(node.end_byte, around, "kept", False)
+        elif role in ("export", "private"):
+            if around and node.start_byte <= around.name_at:
+                setattr(around, "exported" if role == "export" else "private", True)
+            else:
+                self._flagged_rows.add((role, self._lines.row(node.start_byte)))
+        elif around and role == "doc":
+            around.doc = around.doc or (self._lines.row(node.start_byte), self._lines.last_row(node.end_byte))
+        elif around:
+            around.in_private_section = role == "private.section"
+        return None
+
+    def _define(self, definition: Definition, scope: _Scope) -> _Scope | None:
+        parent = scope.definition
+        if definition.kind in VALUES and parent and parent.kind in VALUES and definition.end >= parent.end > 0:
+            # `a = b = 1` and `int a, b` define siblings.
+            parent = parent.parent if definition.kind != "key" else parent
+        if definition.kind == "attribute":
+            if not self._is_new_field(definition, parent):
+                return None
+        elif definition.kind in VALUES and (scope.local or scope.place in ("signature", "kept")):
+            if definition.kind != "field" or scope.local:
+                return None
+        if parent and not definition.owner and not scope.local and parent.kind not in _NOT_OWNERS:
+            definition.owner = parent.name
+        if definition.owner:
+            definition.kind = {"function": "method", "variable": "field"}.get(definition.kind, definition.kind)
+        if self._flagged_rows:
+            row = self._lines.row(definition.start)
+            definition.exported = ("export", row) in self._flagged_rows and not (
+                parent and parent.start >= self._lines.starts[row]
+            )
+            definition.private = ("private", row) in self._flagged_rows
+        if parent:
+            definition.private |= parent.in_private_section
+            definition.receiver = definition.receiver or parent.receiver
+        definition.parent = parent
+        definition.index = len(self.definitions)
+        self.definitions.append(definition)
+        if definition.kind in VALUES:
+            return _Scope(
+                definition.end, definition, "open" if scope.place == "signature" else scope.place, scope.local
+            )
+        return _Scope(definition.end, definition, "signature", False)
+
+    def _is_new_field(self, attribute: Definition, function: Definition | None) -> bool:
+        """An attribute is a field of its class where a constructor first sets it."""
+        if not function or function.kind not in CALLABLES:
+            return False
+        key = (function.index, attribute.name)
+        if key in self._fields or not re.fullmatch(self._language.constructors, function.name):
+            return False
+        self._fields.add(key)
+        attribute.kind = "field"
+        attribute.owner = function.owner or function.name
+        return True
+
+
+def _events(captures: Captures, lines: Lines) -> list[tuple[int, int, int, str, Any]]:
+    events: list[tuple[int, int, int, str, Any]] = [
+        (each.start, -each.end, _ORDER["definition"], "definition", each) for each in captures.definitions.values()
+    ]
+    seen = set()
+    size = len(lines.data)
+    for role in _REGIONS:
+        for node in captures.nodes.get(role, ()):
+            start, end = node.byte_range
+            if start < min(end, size) and node.id not in seen:
+                seen.add(node.id)
+                events.append((start, -end, _ORDER[role], role, node))
+    for role in _FLAGS:
+        events += [(node.start_byte, -node.end_byte, 9, role, node) for node in captures.nodes.get(role, ())]
+    events.sort(key=itemgetter(0, 1, 2))
+    return events

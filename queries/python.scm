@@ -1,0 +1,44 @@
+; extensions: .py .pyi .pyw
+; filenames: SConstruct SConscript
+; shebangs: python pypy uv
+; comment: # {}
+; body-marker: ...  # {}
+; constructors: __init__|__post_init__
+; private-names: _(?!_.*__$).*
+; constant-names: _*[A-Z][A-Z0-9_]*
+; self: self cls
+; super: super
+
+(function_definition name: (_) @name body: (_) @body) @definition.function
+(class_definition name: (_) @name body: (_) @members) @definition.class
+(type_alias_statement . (type [(identifier) @name (generic_type (identifier) @name)])) @definition.type
+(assignment left: [(identifier) @name (pattern_list (identifier) @name)]) @definition.variable
+((assignment left: (attribute object: (identifier) @_self attribute: (_) @name)) @definition.attribute
+  (#eq? @_self "self"))
+
+(class_definition
+  superclasses: (argument_list [
+    (identifier) @reference.base
+    (attribute attribute: (_) @reference.base)
+    (subscript value: [(identifier) @reference.base (attribute attribute: (_) @reference.base)])]))
+
+(decorator) @attribute
+(comment) @comment
+[(import_statement) (import_from_statement) (future_import_statement)] @import
+(module . (comment)* . (string) @doc)
+(block . (string) @doc)
+
+(block) @block
+[(list) (dictionary) (set) (tuple) (argument_list)] @literal
+(string) @text
+; The cases of a match are not statements, so `...` cannot stand for them.
+(match_statement body: (_) @literal)
+
+([(assignment left: (identifier) @_all right: (_ (string) @export.name) @keep)
+  (augmented_assignment left: (identifier) @_all right: (_ (string) @export.name) @keep)]
+  (#eq? @_all "__all__"))
+
+(call function: [(identifier) @reference.call (attribute attribute: (_) @reference.call)])
+(decorator [(identifier) @reference.call (attribute attribute: (_) @reference.call)])
+(type [(identifier) @reference.type (attribute attribute: (_) @reference.type)])
+(generic_type (identifier) @reference.type)
