@@ -69,4 +69,4 @@ class Captures:
             return self._grammar.query.pattern_settings(pattern).get(capture) or ""
         start, end = captured[capture][0].start_byte, captured[capture][-1].end_byte
         text = self._lines.text(start, min(end, start + _LONGEST_NAME))
-        return text if text.isidentifier() else " ".join(text.split()).strip("\"'`")
+        return text if text.isidentifier() else " ".join(text.split()).strip("\"'`").lstrip(":@$")
