@@ -69,7 +69,7 @@
 (class_body) @members
 [(statement_block) (switch_body)] @block
 [(array) (object) (arguments)] @literal
-(template_string) @text
+[(string) (template_string)] @text
 
 (comment) @comment
 (decorator) @attribute

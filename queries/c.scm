@@ -1,5 +1,7 @@
 ; extensions: .c .h
 ; comment: /* {} */
+; ignore-on-error: ^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif|else|endif)\b(?:.*\\\n)*.*
+; unindented: #.*|\w+(?: \w+)?:(?:\s.*)?
 
 (function_definition
   declarator: [
@@ -49,6 +51,7 @@
 [(field_declaration_list) (enumerator_list)] @members
 (compound_statement) @block
 (initializer_list) @literal
+(string_literal) @text
 (comment) @comment
 (preproc_include) @import
 ((storage_class_specifier) @private (#eq? @private "static"))

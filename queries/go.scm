@@ -36,7 +36,7 @@
 (type_spec type: [(struct_type) (interface_type)] @members)
 [(block) (statement_list)] @block
 [(literal_value) (argument_list)] @literal
-(raw_string_literal) @text
+[(interpreted_string_literal) (raw_string_literal)] @text
 (comment) @comment
 (import_spec) @import
 

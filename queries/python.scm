@@ -6,6 +6,7 @@
 ; constructors: __init__|__post_init__
 ; private-names: _(?!_.*__$).*
 ; constant-names: _*[A-Z][A-Z0-9_]*
+; filler: 0
 ; self: self cls
 ; super: super
 

@@ -1,9 +1,10 @@
 """Source text in, plain records out. All that is particular to a language is in its query file."""
 
 from pruner.outline.languages import Language, fingerprint, language_for, language_named
-from pruner.outline.model import Fold, Import, Outline, Span, Symbol
+from pruner.outline.model import Clip, Fold, Import, Outline, Span, Symbol
 
 __all__ = [
+    "Clip",
     "Fold",
     "Import",
     "Language",

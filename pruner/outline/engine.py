@@ -1,41 +1,52 @@
 """From text to an outline: parse, match, nest, fold."""
 
-from pruner.outline import grammar as grammars
-from pruner.outline.captures import Captures
+from pruner.outline import clips, embedding
 from pruner.outline.folds import Folder
-from pruner.outline.languages import Language, dialect_of
+from pruner.outline.grammar import Deadline
+from pruner.outline.languages import Language, dialect_of, find_language
 from pruner.outline.lines import Lines
 from pruner.outline.model import Import, Outline
+from pruner.outline.reading import read
 from pruner.outline.references import attach
 from pruner.outline.scopes import Scopes
 from pruner.outline.symbols import Leading, finish
 
 
 def build(text: str, language: Language, *, references: bool) -> Outline:
-    language = dialect_of(language, text)
-    lines = Lines(text.encode(errors="replace"))
-    grammar = grammars.load(language, references)
-    deadline = grammars.Deadline(len(lines.data))
-    root = grammar.parse(lines.data, deadline)
-    captures = Captures(grammar, lines)
-    captures.add(grammar.matches(root, deadline))
+    data = text.encode(errors="replace")
+    return _build(Lines(data), dialect_of(language, text), references, Deadline(len(data)), embeds=True)
 
+
+def _build(lines: Lines, language: Language, references: bool, deadline: Deadline, *, embeds: bool) -> Outline:
+    captures = read(lines, language, references, deadline)
     scopes = Scopes(captures, lines, language)
     leading = Leading(captures, lines)
     leading.extend(scopes.definitions, lines)
     attach(scopes.definitions, captures, lines, language)
-    symbols = finish(scopes.definitions, captures, lines, language)
 
-    pinned = scopes.pinned + [(each.lead, each.end) for each in scopes.definitions]
+    embedded = sorted(captures.embedded, reverse=True) if embeds else []
+    guests = {extent: guest for _, extent, name in embedded if (guest := find_language(name))}
+    pinned = sorted([*scopes.pinned, *guests, *((each.lead, each.end) for each in scopes.definitions)])
     folder = Folder(lines, pinned, leading.comments)
     for region in scopes.regions:
-        if not region.node.has_error:
-            folder.fold_region(region)
-    sole = {node.start_byte for node in captures.nodes["members"] if node.named_child_count == 1}
-    folder.fold_docs(captures.nodes["doc"], sole)
+        folder.fold_region(region)
+    folder.fold_docs(captures.nodes["doc"], captures.nodes["members"])
     folder.fold_comments()
-    imports = tuple(
-        Import(lines.row(node.start_byte) + 1, lines.last_row(node.end_byte) + 1, lines.text(*node.byte_range).strip())
-        for node in scopes.imports
+
+    found = Outline(
+        language.name,
+        symbols=finish(scopes.definitions, captures, lines, language),
+        folds=folder.folds(),
+        imports=tuple(_import(lines, *node.byte_range) for node in scopes.imports),
+        has_error=captures.has_error,
+        clips=clips.find(scopes.regions, lines, folder.hidden, [start for start, _ in pinned]),
     )
-    return Outline(language.name, tuple(symbols), folder.folds(), imports, root.has_error)
+    parts = []
+    for (start, end), guest in sorted(guests.items()):
+        first, whole = embedding.whole_lines(lines, start, end)
+        parts.append((first, _build(whole, guest, references, deadline, embeds=False)))
+    return embedding.merge(found, parts) if parts else found
+
+
+def _import(lines: Lines, start: int, end: int) -> Import:
+    return Import(lines.row(start) + 1, lines.last_row(end) + 1, lines.text(start, end).strip())

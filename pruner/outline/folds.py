@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from pruner.outline.lines import Lines
 from pruner.outline.model import Fold
-from pruner.outline.scopes import Region
+from pruner.outline.scopes import CALLABLES, Region
 
 LONG_LITERAL = 8  # lines; shorter tables and top-level blocks are worth reading
 SHORT_BODY = 20  # characters; about what a marker costs
@@ -25,16 +25,18 @@ class Folder:
 
     def __init__(self, lines: Lines, pinned: list[tuple[int, int]], comments: dict[int, int]) -> None:
         self._lines = lines
-        self._pinned = sorted(pinned)
+        self._pinned = pinned
         self._comments = comments
-        self._hidden = bytearray(len(lines.lines) + 1)
+        self.hidden = bytearray(len(lines.lines) + 1)
         self._folds: list[Fold] = []
 
     def fold_region(self, region: Region) -> None:
         lines, node = self._lines, region.node
         start, end = node.byte_range
         first = lines.row(start)
-        if self._hidden[first] and self._hidden[lines.row(end - 1)]:
+        if self.hidden[first] and self.hidden[lines.row(end - 1)]:
+            return
+        if node.has_error and not self._is_surely_a_body(region):
             return
         is_code = region.role in ("body", "block")
         shortest = (1 if is_code else 2) if region.in_body else LONG_LITERAL
@@ -48,7 +50,9 @@ class Folder:
             if bottom - top + 1 >= shortest and (top < bottom or len(lines.lines[top].strip()) > SHORT_BODY):
                 self._hide(top, bottom, "body" if is_code else "literal")
 
-    def fold_docs(self, docs: list[Node], alone: set[int]) -> None:
+    def fold_docs(self, docs: list[Node], members: list[Node]) -> None:
+        """A docstring that is all of a class needs a marker that can stand for a body."""
+        alone = {node.start_byte for node in members if node.named_child_count == 1}
         lines = self._lines
         for node in docs:
             start, end = node.byte_range
@@ -58,7 +62,7 @@ class Folder:
     def fold_comments(self) -> None:
         runs: list[list[int]] = []
         for last, first in sorted(self._comments.items()):
-            if self._hidden[first] or self._lines.lines[first].startswith(b"#!"):
+            if self.hidden[first] or self._lines.lines[first].startswith(b"#!"):
                 continue
             if runs and runs[-1][1] == first - 1:
                 runs[-1][1] = last
@@ -82,6 +86,15 @@ class Folder:
                 merged.append(fold)
         return tuple(merged)
 
+    def _is_surely_a_body(self, region: Region) -> bool:
+        """Where the parser had to guess, a body must be a function's, and indented under it."""
+        lines, function = self._lines, region.definition
+        if region.role != "body" or not function or function.kind not in CALLABLES:
+            return False
+        base = lines.indent(lines.row(function.start))
+        rows = range(lines.row(region.node.start_byte) + 1, lines.last_row(region.node.end_byte))
+        return all(lines.indent(row) > base or not lines.lines[row].strip()[:1].isalpha() for row in rows)
+
     def _interior(self, region: Region, children: list[Node], is_code: bool) -> tuple[int, int]:
         """The rows between a node's delimiters. Code that has none, such as an indented block, is all interior."""
         lines = self._lines
@@ -96,6 +109,7 @@ class Folder:
                 first = self._comments.get(first - 1, first - 1)
         else:
             first += 1
+        children = [child for child in children[-2:] if not child.is_missing]
         closed = children and not children[-1].is_named and lines.data[end - 1 : end] not in b";\n"
         return first, last - 1 if closed or not self._ends_code(end) else last
 
@@ -140,10 +154,10 @@ class Folder:
             self._hide(first, last, kind)
 
     def _hide(self, first: int, last: int, kind: Kind) -> None:
-        if self._hidden.find(1, first, last + 1) >= 0:
+        if self.hidden.find(1, first, last + 1) >= 0:
             return
         row = last
         while kind == "body" and row >= first and (row in self._comments or self._lines.is_blank(row)):
             row = self._comments.get(row, row) - 1
-        self._hidden[first : last + 1] = b"\1" * (last + 1 - first)
+        self.hidden[first : last + 1] = b"\1" * (last + 1 - first)
         self._folds.append(Fold(first + 1, last + 1, kind if row >= first else "comment"))

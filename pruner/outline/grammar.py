@@ -18,7 +18,7 @@ from pruner.outline.languages import Language
 
 CAPTURES = frozenset(
     {"name", "owner", "self", "doc", "comment", "attribute", "import", "embedded", "language"}
-    | {"body", "block", "literal", "text", "members", "keep"}
+    | {"body", "block", "literal", "text", "members", "keep", "value"}
     | {"export", "export.name", "private", "private.section", "public.section"}
     | {"reference.call", "reference.type", "reference.base"}
 )

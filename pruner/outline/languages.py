@@ -36,6 +36,11 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     private_names: str = ""
     exported_names: str = ""
     constant_names: str = ""
+    ignore: str = ""
+    ignore_on_error: str = ""
+    unindented: str = ""
+    prologue: str = ""
+    filler: str = ""
     self: tuple[str, ...] = ()
     super: tuple[str, ...] = ()
 

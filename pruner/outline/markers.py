@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from pruner.outline.languages import Language
-from pruner.outline.model import Fold
+from pruner.outline.model import Clip, Fold
 
 MARKER = re.compile(
-    r"^[ \t]*(?:\.\.\.  #|(?:(?://|#|--|;|%|/\*|<!--) )?\.\.\.) (?P<start>\d+)-(?P<end>\d+)(?: \*/| -->)?[ \t\r]*$",
+    r"(?:^[ \t]*(?:\.\.\.  #|(?:(?://|#|--|;|%|/\*|<!--) )?\.\.\.) |\.\.\. (?=\d+-\d+ clipped))"
+    r"(?P<start>\d+)-(?P<end>\d+)(?: clipped|(?: \*/| -->)?[ \t\r]*$)",
     re.MULTILINE,
 )
-"""A whole marker line in any language. The groups `start` and `end` hold its range."""
+"""A marker in any language: a whole line, or the inside of a clipped string. `start` and `end` hold its range."""
 
 
-def render(lines: Sequence[str], folds: Iterable[Fold], language: Language | None) -> str:
+def render(lines: Sequence[str], folds: Iterable[Fold], language: Language | None, clips: Sequence[Clip] = ()) -> str:
     """Join `lines`, with a marker in place of each fold. Folds must be in order and not overlap."""
+    if clips:
+        lines = clipped(lines, clips, language)
     shown: list[str] = []
     done = 0
     for fold in folds:
@@ -23,6 +27,21 @@ def render(lines: Sequence[str], folds: Iterable[Fold], language: Language | Non
         done = fold.end
     shown += lines[done:]
     return "\n".join(shown)
+
+
+def clipped(lines: Sequence[str], clips: Sequence[Clip], language: Language | None) -> list[str]:
+    """`lines` with a marker in place of each clip. Numbering is kept, so an item may hold several lines."""
+    result = list(lines)
+    for number, group in groupby(clips, key=lambda clip: clip.line):
+        line, parts, done = lines[number - 1], [], 0
+        marker = marker_line(lines, Fold(number, number, "literal"), language)
+        indentation = marker[: -len(marker.lstrip())]
+        for clip in group:
+            gap = f"... {number}-{number} clipped" if clip.in_string else f"\n  {marker}\n{indentation}"
+            parts += line[done : clip.start], gap
+            done = clip.end
+        result[number - 1] = "".join(parts) + line[done:]
+    return result
 
 
 def marker_line(lines: Sequence[str], fold: Fold, language: Language | None) -> str:

@@ -36,6 +36,15 @@ class Fold(Struct, frozen=True, array_like=True, gc=False):
     kind: Literal["body", "literal", "comment"]
 
 
+class Clip(Struct, frozen=True, array_like=True, gc=False):
+    """The characters `start:end` of one enormous line, which a skeleton replaces with a marker."""
+
+    line: int
+    start: int
+    end: int
+    in_string: bool = False
+
+
 class Import(Struct, frozen=True, array_like=True, gc=False):
     start: int
     end: int
@@ -50,3 +59,4 @@ class Outline(Struct, frozen=True, array_like=True, gc=False):
     folds: tuple[Fold, ...] = ()
     imports: tuple[Import, ...] = ()
     has_error: bool = False
+    clips: tuple[Clip, ...] = ()

@@ -11,7 +11,7 @@ from pruner.outline.languages import Language
 from pruner.outline.lines import Lines
 
 # Matched against the reversed file, from the start of a name: an accessor, then the receiver if it is a name.
-_RECEIVER = re.compile(rb"(?:\.(?!\.)(?:[?&]|!!?)?|::|>-\??|\\)\s{0,200}(?:(\)\()?([\w\x80-\xff]{1,200}))?")
+_RECEIVER = re.compile(rb"(?:\.(?!\.)(?:[?&]|!!?)?|::|>-\??|\\(?!\s))\s{0,200}(?:(\)\()?([\w\x80-\xff]{1,200}))?")
 
 
 def attach(definitions: list[Definition], captures: Captures, lines: Lines, language: Language) -> None:

@@ -15,7 +15,7 @@ CALLABLES = frozenset({"function", "method", "test", "macro"})
 _NOT_OWNERS = CALLABLES | {"namespace", "section"}
 
 # Among nodes of equal extent, the earlier role is the outer. A node with several roles takes the first.
-_REGIONS = ("members", "keep", "attribute", "body", "definition", "literal", "text", "block")
+_REGIONS = ("members", "keep", "attribute", "body", "value", "definition", "literal", "text", "block")
 _ORDER = {role: order for order, role in enumerate(_REGIONS)} | {"block": 3}
 _FLAGS = ("export", "private", "private.section", "public.section", "doc", "import")
 
@@ -28,6 +28,7 @@ class Region(NamedTuple):
     node: Node
     role: str
     in_body: bool
+    definition: Definition | None
 
 
 class _Scope(NamedTuple):
@@ -53,6 +54,8 @@ class Scopes:
                 stack.pop()
             if role == "definition":
                 inner = self._define(item, stack[-1])
+            elif role == "damage":
+                inner = self._damage(item, stack[-1])
             elif role in _FLAGS:
                 inner = self._flag(role, item, stack[-1])
             else:
@@ -65,11 +68,20 @@ class Scopes:
             return _Scope(end, scope.definition, "open", False)
         if role in ("keep", "attribute"):
             return _Scope(end, scope.definition, "kept", scope.local)
+        if role == "value":
+            return _Scope(end, scope.definition, "body", True)
         if role == "body":
-            self.regions.append(Region(node, role, True))
+            self.regions.append(Region(node, role, True, scope.definition))
             return _Scope(end, scope.definition, "body", True)
         if scope.place in ("open", "body"):
-            self.regions.append(Region(node, role, scope.place == "body"))
+            self.regions.append(Region(node, role, scope.place == "body", scope.definition))
+        return None
+
+    def _damage(self, damage: tuple[int, int, bool], scope: _Scope) -> _Scope | None:
+        """Lines that do not parse are only hidden where they are surely statements of a function."""
+        start, end, may_define = damage
+        if may_define or not (scope.local and scope.definition and scope.definition.kind in CALLABLES):
+            self.pinned.append((start, end))
         return None
 
     def _flag(self, role: str, node: Node, scope: _Scope) -> _Scope | None:
@@ -98,9 +110,8 @@ class Scopes:
         if definition.kind == "attribute":
             if not self._is_new_field(definition, parent):
                 return None
-        elif definition.kind in VALUES and (scope.local or scope.place in ("signature", "kept")):
-            if definition.kind != "field" or scope.local:
-                return None
+        elif definition.kind in VALUES and scope.local:
+            return None
         if parent and not definition.owner and not scope.local and parent.kind not in _NOT_OWNERS:
             definition.owner = parent.name
         if definition.owner:
@@ -150,5 +161,6 @@ def _events(captures: Captures, lines: Lines) -> list[tuple[int, int, int, str, 
                 events.append((start, -end, _ORDER[role], role, node))
     for role in _FLAGS:
         events += [(node.start_byte, -node.end_byte, 9, role, node) for node in captures.nodes.get(role, ())]
+    events += [(each[0], -each[1], 3, "damage", each) for each in captures.damage]
     events.sort(key=itemgetter(0, 1, 2))
     return events

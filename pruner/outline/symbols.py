@@ -52,7 +52,7 @@ class Leading:
                 return row, doc
 
 
-def finish(definitions: list[Definition], captures: Captures, lines: Lines, language: Language) -> list[Symbol]:
+def finish(definitions: list[Definition], captures: Captures, lines: Lines, language: Language) -> tuple[Symbol, ...]:
     listed = {lines.text(*node.byte_range).strip("\"'") for node in captures.nodes["export.name"]}
     is_private, is_exported, is_constant = (
         re.compile(pattern or "(?!)").fullmatch
@@ -78,4 +78,4 @@ def finish(definitions: list[Definition], captures: Captures, lines: Lines, lang
             references=tuple(each.references),
         )
         symbols.append(symbol)
-    return symbols
+    return tuple(symbols)

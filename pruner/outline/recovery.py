@@ -1,0 +1,170 @@
+"""Finding the lines that break a parse, so that the rest of the file can be parsed without them.
+
+Brackets cannot be trusted in a half-edited file, but indentation still can. The file is cut into chunks, each a line
+with all that is indented under it. A chunk that parses alone is sound. One that does not, but whose first and last
+lines parse together, is searched in the same way. What is left is damage.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from pruner.outline.grammar import Deadline, Grammar
+from pruner.outline.languages import Language
+from pruner.outline.lines import Lines
+
+CONFLICT_MARKER = r"^(?:<{7}|\|{7}|={7}|>{7})(?: .*)?$"
+_CLOSER = re.compile(rb"\s*(?:[)\]}>]|end\b|</)")
+_OPENER = re.compile(rb"\s*\{")
+_DEEPEST = 12
+_LONGEST_JOIN = 3  # chunks that only parse together: decorators, `else`, a return type on a line of its own
+
+Rows = tuple[range, ...]
+
+
+class Damage(NamedTuple):
+    rows: range
+    before: Rows  # the first and last lines of what encloses it
+    after: Rows
+    may_define: bool  # it has inner lines that are not statements
+
+
+def blank(data: bytes, pattern: str) -> bytes:
+    """Turn each match, or its first group, into spaces. Every offset and line stays where it was."""
+    blanked = bytearray(data)
+    for match in re.finditer(pattern.encode(), data, re.MULTILINE):
+        start, end = match.span(match.lastindex or 0)
+        blanked[start:end] = _spaces(data[start:end])
+    return bytes(blanked)
+
+
+def without(lines: Lines, damage: list[Damage], filler: str) -> bytes:
+    """The file with its damage blanked. `filler` keeps an indented block from ending early."""
+    kept = list(lines.lines)
+    for rows, *_ in damage:
+        kept[rows.start : rows.stop] = map(_spaces, kept[rows.start : rows.stop])
+        indentation = lines.lines[rows.start][: lines.indent(rows.start)]
+        for row in (rows[0], rows[-1]) if filler else ():
+            if len(start := indentation + filler.encode()) <= len(kept[row]):
+                kept[row] = start.ljust(len(kept[row]))
+    return b"\n".join(kept)
+
+
+def _spaces(data: bytes) -> bytes:
+    return b"\n".join(b" " * len(line) for line in data.split(b"\n"))
+
+
+class Search:
+    def __init__(self, root: Node, lines: Lines, grammar: Grammar, language: Language, deadline: Deadline) -> None:
+        self._root = root
+        self._lines = lines
+        self._grammar = grammar
+        self._deadline = deadline
+        self._levels = levels(lines, language)
+        prologue = re.search(language.prologue.encode(), lines.data) if language.prologue else None
+        first = lines.row(prologue.start()) + 1 if prologue else 0
+        before = (range(first - 1, first),) if prologue else ()
+        self.damage = list(self._search(range(first, len(lines.lines)), before, ()))
+
+    def _search(self, rows: range, before: Rows, after: Rows) -> Iterator[Damage]:
+        chunk = self._chunk(rows.start, rows.stop)
+        while chunk:
+            stop = self._sound_until(chunk, rows.stop, before, after)
+            if stop is None:
+                yield from self._open(chunk, before, after)
+            chunk = self._chunk(stop or chunk.stop, rows.stop)
+
+    def _chunk(self, row: int, limit: int) -> range:
+        levels, lines = self._levels, self._lines.lines
+        while row < limit and levels[row] is None:
+            row += 1
+        first, stop, closed = row, row + 1, False
+        if first >= limit:
+            return range(0)
+        base = levels[first] or 0
+        for row in range(first + 1, limit):
+            if (level := levels[row]) is None:
+                if lines[row - 1].endswith(b"\\"):
+                    stop = row + 1
+                continue
+            if level <= base:
+                closes = bool(_CLOSER.match(lines[row]))
+                if level < base or not (_OPENER.match(lines[row]) or (closes and not closed)):
+                    break
+                closed = closes and not lines[row].rstrip().endswith((b"{", b"(", b"["))
+            else:
+                closed = False
+            stop = row + 1
+        return range(first, stop)
+
+    def _sound_until(self, chunk: range, limit: int, before: Rows, after: Rows) -> int | None:
+        lines = self._lines
+        start = lines.starts[chunk.start] + lines.indent(chunk.start)
+        end = lines.starts[chunk[-1]] + len(lines.lines[chunk[-1]].rstrip())
+        node = self._root.descendant_for_byte_range(start, end)
+        # The first parse spares most of the others, and knows where long strings and comments end.
+        if node and not node.has_error and node.child_count + node.is_extra and node.start_byte == start:
+            stop = lines.last_row(node.end_byte) + 1
+            if stop <= limit and (stop == chunk.stop or self._parses(*before, range(chunk.start, stop), *after)):
+                return stop
+        joined = chunk
+        for _ in range(_LONGEST_JOIN + 1):
+            if self._parses(*before, joined, *after):
+                return joined.stop
+            following = self._chunk(joined.stop, limit)
+            if not following or (len(chunk) > 1 and self._parses(*before, following, *after)):
+                break
+            joined = range(chunk.start, following.stop)
+        return None
+
+    def _open(self, chunk: range, before: Rows, after: Rows) -> Iterator[Damage]:
+        inner = range(0)
+        for inner in self._interiors(chunk) if len(before) < _DEEPEST else ():
+            head, foot = range(chunk.start, inner.start), range(inner.stop, chunk.stop)
+            if self._parses(*before, head, foot, *after):
+                yield from self._search(inner, (*before, head), (foot, *after))
+                return
+        yield Damage(chunk, before, after, may_define=bool(inner) and not self._parses(*before, inner, *after))
+
+    def _interiors(self, chunk: range) -> Iterator[range]:
+        """Where the chunk's last indented block may start: a long header's lines are indented too."""
+        base = self._levels[chunk.start] or 0
+        block: list[tuple[int, int]] = []
+        stop = chunk.stop
+        for row in reversed(chunk):
+            if (level := self._levels[row]) is None:
+                continue
+            if level > base:
+                block.append((level, row))
+            elif block:
+                break
+            else:
+                stop = row
+        if block:
+            first = min(block)[1]
+            yield range(first, stop)
+            for row in range(block[-1][1], min(stop - 1, first + 20)):
+                if row >= first and self._lines.lines[row].rstrip().endswith((b"{", b":")):
+                    yield range(row + 1, stop)
+                    break
+
+    def _parses(self, *parts: range) -> bool:
+        data, starts = self._lines.data, self._lines.starts
+        piece = b"".join(data[starts[rows.start] : starts[rows.stop]] for rows in parts)
+        self._deadline.check()
+        return not self._grammar.parse(piece + b"\n", self._deadline).has_error
+
+
+def levels(lines: Lines, language: Language) -> list[int | None]:
+    """Each line's indentation, or None where it says nothing: blank lines, comments, labels, continued lines."""
+    comment = language.comment.partition(" ")[0]
+    silent = [r"\s*$", r"\s*//", language.unindented and rf"\s*(?:{language.unindented})$"]
+    if comment not in ("/*", "<!--", "{}"):
+        silent.append(r"\s*" + re.escape(comment))
+    is_silent = re.compile("|".join(filter(None, silent)).encode()).match
+    return [
+        None if is_silent(line) or above.endswith(b"\\") else len(line[: lines.indent(row)].expandtabs())
+        for row, (above, line) in enumerate(zip([b"", *lines.lines], lines.lines, strict=False))
+    ]
