@@ -1,0 +1,1 @@
+"""Compaction between an agent and its model."""
