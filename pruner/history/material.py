@@ -1,0 +1,186 @@
+"""A conversation taken apart into passages, with what later edits and reads have outdated marked."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+
+from pruner.history import summary
+from pruner.history.actions import Change, is_rule_file
+from pruner.history.formats import to_json
+from pruner.history.logs import typed_text
+from pruner.history.markers import ACKNOWLEDGEMENT, SUMMARY_START
+from pruner.history.model import Message, Part
+from pruner.history.notes import Notes, has_failed
+from pruner.history.passages import FILE_KINDS, STATUS, Passage
+from pruner.history.pasted import pasted_lines
+from pruner.history.rewrite import value_at
+from pruner.history.steps import Exchange, Step
+
+CARRIED = -1  # the step of what an earlier summary holds
+_MAY_HOLD_RULES = re.compile(r"(?:CLAUDE|AGENTS|GEMINI)\.md|user sent|ctxprune", re.IGNORECASE)
+
+
+class Material:
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps = steps
+        self.passages: list[Passage] = []
+        self.places: dict[Passage, tuple[Message, Part]] = {}  # where a passage can be trimmed in place
+        self.tools: dict[Passage, str] = {}
+        self.carried = Notes()
+        self.own_steps: set[int] = set()  # what an earlier compaction added
+        self.quoted: list[tuple[int, Change]] = []
+        self._files: dict[str, list[Passage]] = defaultdict(list)
+        self._paths: dict[str, list[str]] = defaultdict(list)
+        rests = {at: self._carry(at, step) for at, step in enumerate(steps)}
+        for at, step in enumerate(steps):
+            if at in self.own_steps:
+                self.passages += [user_passage(at, rests[at])] if rests[at] else []
+            else:
+                self._add_step(at, step)
+
+    @property
+    def head(self) -> int:
+        """How many steps come before the first reply or summary: the system prompt and the first request."""
+        later = (at for at, step in enumerate(self.steps) if step.role in ("assistant", "tool") or at in self.own_steps)
+        return next(later, len(self.steps))
+
+    def rule_files(self) -> list[Passage]:
+        """The latest read of each file of project rules."""
+        reads = [each for path, passages in self._files.items() if is_rule_file(path) for each in passages]
+        return [each for each in reads if each in self.places and each.whole and not each.origin]
+
+    def refresh(self, path: str, text: str) -> None:
+        """Put a file's present text in place of all that the conversation saw of it."""
+        self._outdate(self._known_path(path))
+        self._add(Passage("read", len(self.steps) - 1, text, path, start=1)).whole = True
+
+    def requests(self) -> list[str]:
+        """What the user typed, oldest first, without what they pasted."""
+        own = (each for each in self.passages if each.kind == "user")
+        return [text for each in own if (text := typed_text(each.excerpt(each.always)).strip())]
+
+    def _carry(self, at: int, step: Step) -> str:
+        """Take over what an earlier summary holds, and return any words that follow it."""
+        text = step.messages[0].text
+        if len(step.messages) == 1 and step.role == "assistant" and text == ACKNOWLEDGEMENT:
+            self.own_steps.add(at)
+        found = summary.parse(text) if step.role == "user" and text.startswith(SUMMARY_START) else None
+        if found is None:
+            return ""
+        self.own_steps.add(at)
+        self.carried = self.carried.merged(found.notes)
+        self.passages += [user_passage(CARRIED, words) for words in found.words]
+        call = None
+        for kind, path, body in found.excerpts:
+            passage = self._add(Passage(kind, CARRIED, body, path))
+            passage.call, call = call if kind == "command" else None, passage if kind == "call" else None
+        return found.rest
+
+    def _add_step(self, at: int, step: Step) -> None:
+        if step.reply:
+            self._add(Passage("remark", at, step.reply))
+        for exchange in step.exchanges:
+            self._add_exchange(at, exchange)
+        for message in step.messages:
+            for part in message.having("text") if message.role == "user" else ():
+                passage = Passage("notice", at, part.text) if _is_notice(part.text) else user_passage(at, part.text)
+                self.places[self._add(passage)] = (message, part)
+
+    def _add_exchange(self, at: int, exchange: Exchange) -> None:
+        action, result, failed = exchange.action, exchange.result, has_failed(exchange)
+        is_plain_read = action.kind == "read" and action.command.startswith(action.tool)
+        call = None if is_plain_read or action.kind == "edit" else self._add(Passage("call", at, action.command))
+        for change in action.changes if not (failed and action.kind == "edit") else ():
+            self._apply(at, change)
+        if result is None or exchange.holder is None:
+            return
+        is_file = action.kind == "read" and not failed
+        kind = "result" if action.kind == "read" and failed else action.kind
+        output = Passage(kind, at, result.text, self._known_path(action.path) if is_file else "", action.start)
+        output.call, output.whole = None if is_file else call, is_file and action.whole and not output.is_cut
+        if result.estimate and result.slot:
+            output.text = to_json(value_at(exchange.holder.raw, result.slot))  # so that images are archived too
+        if output.whole:
+            self._outdate(output.path, len(output.lines))
+        if kind == "command":
+            ends = (*range(min(5, len(output.lines))), len(output.lines) - 1)
+            output.always = {index for index in ends if STATUS.search(output.lines[index])}
+        self.tools[self._add(output)] = action.tool
+        if result.slot:
+            self.places[output] = (exchange.holder, result)
+
+    def _apply(self, at: int, change: Change) -> None:
+        path = self._known_path(change.path)
+        self.quoted.append((at, Change(path, change.old, change.new)))
+        if change.whole:
+            self._outdate(path)
+        old, new = ([line.strip() for line in text.split("\n")] for text in (change.old, change.new))
+        replaced = set(old) - set(new) - {""}
+        for passage in self._files[path]:
+            passage.numbers = {}
+            if not replaced.isdisjoint(passage.keys):
+                passage.unusable.update(_replaced_lines(passage.keys, old, replaced))
+        if change.new.strip():
+            written = Passage("written", at, change.new.strip("\n"), path)
+            written.whole = change.whole
+            self._add(written)
+
+    def _outdate(self, path: str, lines: int | None = None) -> None:
+        """A whole new copy replaces the old ones, unless it is short enough to be a note such as `file unchanged`."""
+        if lines is None or all(lines >= len(passage.lines) / 2 for passage in self._files[path]):
+            for passage in self._files.pop(path, ()):
+                passage.unusable.update(range(len(passage.lines)))
+
+    def _add(self, passage: Passage) -> Passage:
+        self.passages.append(passage)
+        if passage.kind in FILE_KINDS:
+            passage.path = self._known_path(passage.path)
+            self._files[passage.path].append(passage)
+        return passage
+
+    def _known_path(self, path: str) -> str:
+        """One spelling for a file that is named both relatively and absolutely."""
+        path = path.removeprefix("./")
+        spellings = self._paths[path.rpartition("/")[2]]
+        if path in spellings:
+            return path
+        for known in spellings:
+            short, long = sorted((known, path), key=len)
+            if "/" in short and long.startswith("/") and long.endswith("/" + short):
+                return known
+        spellings.append(path)
+        return path
+
+
+def user_passage(step: int, text: str) -> Passage:
+    """A user's message, with all but its pasted lines fixed."""
+    passage = Passage("user", step, text)
+    if passage.origin:  # it opens with one of our headers, which is the user's text like the rest
+        passage.lines[:0] = passage.keys[:0] = [text.partition("\n")[0]]
+        passage.always = set(range(len(passage.lines)))
+        return passage
+    pasted, line = pasted_lines(text.split("\n")), -1
+    for at in range(len(passage.lines)):
+        line += at not in passage.joined
+        if line not in pasted:
+            passage.always.add(at)
+    return passage
+
+
+def _is_notice(text: str) -> bool:
+    """Whether all of a text is a client's note that holds nothing of the user's."""
+    return not typed_text(text) and not _MAY_HOLD_RULES.search(text)
+
+
+def _replaced_lines(keys: list[str], old: list[str], replaced: set[str]) -> list[int]:
+    """The lines that an edit took out. One that occurs many times counts only beside a line that the edit quotes."""
+    found = [at for at, key in enumerate(keys) if key in replaced]
+    pairs = set(pairwise(old))
+    return [
+        at
+        for at in found
+        if len(old) == 1
+        or tuple(keys[max(0, at - 1) : at + 1]) in pairs
+        or tuple(keys[at : at + 2]) in pairs
+        or keys.count(keys[at]) == 1
+    ]

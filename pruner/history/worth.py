@@ -1,0 +1,108 @@
+"""What each line is worth: the chance that the next calls use it or a name in it, plus what a reader needs."""
+
+import json
+import re
+from collections import Counter
+from functools import cache
+from math import exp
+from operator import mul
+from pathlib import Path
+from typing import TypeVar
+
+from pruner.history.material import Material
+from pruner.history.passages import ERROR, FILE_KINDS, Passage
+from pruner.history.pasted import is_prose
+from pruner.history.signals import GROUPS, Signals
+
+T = TypeVar("T")
+
+# Gains are shares of all that will be used again: the fitted chances of the lines add up to 1, as do the names'.
+_ERROR, _SIGNATURE, _ASKED, _PASTED, _ANSWER, _TOPIC = 0.01, 0.0006, 0.02, 0.002, 0.05, 0.0004
+_REPEAT = 0.03  # of a line's worth, in any place but its last
+_ANSWERS = re.compile(r"The user doesn't want to proceed|User has answered|.{0,200}The user sent the following", re.S)
+_DIGITS = re.compile(r"\d+")
+
+
+@cache
+def weights() -> dict[str, dict[str, float]]:
+    """Written by benchmarks/history_fit.py."""
+    found: dict[str, dict[str, float]] = json.loads(Path(__file__).with_name("weights.json").read_bytes())
+    return found
+
+
+def softmax(scores: dict[T, float]) -> dict[T, float]:
+    top = max(scores.values(), default=0)
+    odds = {key: exp(score - top) for key, score in scores.items()}
+    total = sum(odds.values())
+    return {key: each / total for key, each in odds.items()}
+
+
+class Worth:
+    def __init__(self, material: Material) -> None:
+        self._material = material
+        self._changed = {*material.carried.files, *(change.path for _, change in material.quoted)}
+        for passage in material.passages:
+            if passage.kind in FILE_KINDS and len(passage.unusable) < len(passage.lines):
+                passage.find_signatures()
+        self._signals = Signals(material)
+        self._chances = line_chances(material, self._signals)
+        name_weights = list(weights()["name"].values())
+        rows = list(self._signals.of_names(self._chances))
+        self._holders = {name: holders for name, holders, _ in rows}
+        self.names = softmax({name: sum(map(mul, name_weights, row)) for name, _, row in rows})
+
+    def gains(self, passages: list[Passage], visible: set[str]) -> dict[Passage, list[float]]:
+        """The gain from each line of `passages`, when the lines in `visible` are shown in any case."""
+        by_key = {key: 0.0 if key in visible else chance for key, chance in self._chances.items()}
+        missing = {name: keys for name, keys in self._holders.items() if keys and visible.isdisjoint(keys)}
+        promise = Counter[str]()
+        for name, keys in missing.items():
+            for key in keys:
+                promise[key] += self.names[name]  # type: ignore[assignment]
+        density = {key: (by_key.get(key, 0) * 2 + gain) / (len(key) + 20) for key, gain in promise.items()}
+        for name, keys in missing.items():
+            by_key[max(keys, key=density.__getitem__)] += self.names[name]
+        return {passage: self._of_passage(passage, by_key) for passage in passages}
+
+    def _of_passage(self, passage: Passage, by_key: dict[str, float]) -> list[float]:
+        latest, age = self._signals.latest, self._signals.age(passage)
+        needed = self._needs(passage, age)
+        return [
+            (by_key.get(key, 0) + needed.get(at, 0) + 1e-7 * len(key) / (1 + age))
+            * (1 if latest.get(key) == (passage, at) or passage.kind == "user" else _REPEAT)
+            for at, key in enumerate(passage.keys)
+        ]
+
+    def _needs(self, passage: Passage, age: int) -> dict[int, float]:
+        """What a reader needs in order to carry on, whether or not a call will quote it."""
+        lines, fresh = passage.keys, 1 / (1 + age / 2) ** 2
+        if passage.kind in FILE_KINDS:
+            weight = _SIGNATURE * (1 if passage.path in self._changed else 0.3) + _ERROR * fresh / 4
+            return dict.fromkeys(passage.signatures, weight)
+        if passage.kind in ("call", "remark", "notice", "edit"):
+            return {}
+        if _ANSWERS.match(passage.text):
+            return dict.fromkeys(range(len(lines)), _ANSWER / len(lines))
+        shapes = [_DIGITS.sub("0", line) for line in lines]
+        alike = Counter(shapes)
+        if passage.kind == "user":
+            base = _PASTED * max(fresh, 0.5 if passage.step in range(self._material.head) else 0.1)
+            needs = [_ASKED if is_prose(line) else base for line in passage.lines]
+        else:
+            needs = [_TOPIC * self._signals.heat(line)[2] * (1 + 20 * fresh) for line in lines]
+            needs[-1 if lines[-1] or len(lines) < 2 else -2] += _ERROR * fresh
+        for at in [at for at, line in enumerate(lines) if ERROR.search(line)] if passage.kind != "search" else ():
+            for near in range(max(0, at - 2), min(len(lines), at + 4)):
+                needs[near] += _ERROR * max(fresh * 4, 0.02) / (1 if near == at else 6)
+        return {at: need / alike[shapes[at]] ** 1.5 for at, need in enumerate(needs)}
+
+
+def line_chances(material: Material, signals: Signals) -> dict[str, float]:
+    scores = {}
+    for passage in material.passages:
+        if len(passage.unusable) < len(passage.lines):
+            own, lines = signals.of_passage(passage)
+            known = list(weights()[GROUPS.get(passage.kind, "output")].values())
+            base, line_weights = sum(map(mul, known, own)), known[len(own) :]
+            scores.update({passage.keys[at]: base + sum(map(mul, line_weights, row)) for at, row in lines})
+    return softmax(scores)
