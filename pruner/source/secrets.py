@@ -38,7 +38,9 @@ _QUOTED = (
     rf"{_NAME_ENDS}(?:\\?[\"']\]?)?(?:{_TYPE}\s{{0,40}}(:=|===?|=(?!>))|[ \t]*(:|=>)|(?<=[\"'])(,) ?|( +))"
     r"\s{0,40}(?:[brul@]|\(\s{0,40})?(\\?[\"']|`)((?:(?!\6)(?:\\.|[^\\\n])){1,2000})\6"
 )
-_BARE = rf"(?m){_NAME_ENDS}([ \t]*[:=][ \t]*|>)([^\s\"'`$%{{<\[(|>&*!#][^\s\"'<]{{2,2000}})(?=[ \t]*$|\s+[#\\-]|</|[\"'])"
+_BARE = (
+    rf"(?m){_NAME_ENDS}([ \t]*[:=][ \t]*|>)([^\s\"'`$%{{<\[(|>&*!#][^\s\"'<]{{2,2000}})(?=[ \t]*$|\s+[#\\-]|</|[\"'])"
+)
 _SETTINGS_FILE = (
     r"(?i)(?:\.(?:ya?ml|ini|cfg|conf|cnf|config|properties|env|sh|bash|zsh|xml|service)|dockerfile|makefile|rc)$"
     r"|\.env\.\w+$"
@@ -126,5 +128,6 @@ def _is_secret(before: str, word: str, value: str, assigned: bool) -> bool:
     if word in ("pass", "pwd"):
         return mixed and not before[-1:].isalpha()
     if re.search(_CREDENTIAL, before) or word == "key_base":
-        return len(value) >= 6 and (mixed or len(value) >= 16 or "secret" in before)
+        is_phrase = bool(re.fullmatch(r"[_.-]*[A-Za-z]+(?:[_.-][A-Za-z]+)+", value))
+        return len(value) >= 6 and (mixed or "secret" in before or (len(value) >= 16 and not is_phrase))
     return mixed and bool(re.search(r"[A-Za-z0-9+/]{24}" if word == "key" else r"[\w+/-]{16}", value))

@@ -59,3 +59,7 @@ word_terms = _Terms().__getitem__
 def terms(text: str) -> Counter[str]:
     """`getUserIds` and `get_user_ids` both give `get`, `user`, `id` and `get_user_ids`."""
     return Counter(chain.from_iterable(map(word_terms, find_words(text))))
+
+
+def name_terms(name: str) -> tuple[str, ...]:
+    return word_terms(name) if name.isidentifier() else tuple(terms(name))

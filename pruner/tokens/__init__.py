@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Callable
 from typing import Protocol
 
 from pruner.errors import PrunerError
@@ -32,9 +33,18 @@ def load(name: str | None = None, model: str | None = None) -> Tokenizer:
     """The named tokenizer, or the model's, or the default."""
     if name in BUNDLED or not (name or model):
         return _bundled(name or DEFAULT)
-    from pruner.tokens.models import resolve
+    from pruner.tokens import models
 
-    return resolve(name, model)
+    return models.resolve(name, model)
+
+
+def resolve(tokenizer: str | Tokenizer | None) -> Tokenizer:
+    return load(tokenizer) if tokenizer is None or isinstance(tokenizer, str) else tokenizer
+
+
+def estimator(tokenizer: Tokenizer) -> Callable[[str], int]:
+    """A quick count for pricing single lines, since a model's own tokenizer may be a server."""
+    return (tokenizer if tokenizer.name in BUNDLED else load()).count
 
 
 @functools.cache

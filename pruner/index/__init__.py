@@ -1,0 +1,1 @@
+"""What is known of each file before any task is, and the cache that keeps it."""

@@ -1,0 +1,23 @@
+"""A corpus of one text that is already in hand: no walk, no cache and no worker."""
+
+from collections.abc import Iterable
+
+from pruner.index.corpus import Corpus
+from pruner.index.record import Record, file_terms
+from pruner.index.store import Store
+from pruner.index.worker import Document
+from pruner.source.listing import Found
+
+
+class SingleFile(Corpus):
+    def __init__(self, label: str, lines: list[str], record: Record) -> None:
+        document = Document(1, length=sum(record.lengths))
+        super().__init__(Store(None), [(Found(label, b"", "source", True), document)])
+        self._records[0], self._lines[0], self._counts = record, lines, file_terms(record)
+        self._store.close()
+
+    def postings(self, term: str) -> dict[int, int]:
+        return {0: self._counts[term]} if term in self._counts else {}
+
+    def load(self, files: Iterable[int]) -> None:
+        """Its one record is at hand."""

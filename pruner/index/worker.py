@@ -1,0 +1,101 @@
+"""Reads and parses a batch of files, in a process of its own so that a grammar's crash costs only one outline."""
+
+import faulthandler
+import gc
+import hashlib
+import os
+import sys
+from array import array
+from collections import defaultdict
+from collections.abc import Callable
+
+import msgspec
+from msgspec import Struct
+
+from pruner.index.record import build_record, file_terms, path_term
+from pruner.source.kinds import reason_to_skip_text
+from pruner.source.listing import Found
+from pruner.source.secrets import mask
+from pruner.source.text import UnreadableError, decode, read_bytes
+from pruner.source.words import terms
+
+COUNT_BITS = 8  # a posting is a document's number above a count
+MAX_COUNT = (1 << COUNT_BITS) - 1
+STARTED, FINISHED = b".", b"\n"
+_SECONDS_A_FILE = 60
+
+
+class Job(Struct, frozen=True, array_like=True):
+    found: Found
+    number: int
+    wants_record: bool
+    parse: bool = True
+
+
+class Document(Struct, frozen=True, array_like=True, gc=False):
+    """What reading a file showed."""
+
+    number: int
+    digest: bytes = b""
+    size: int = 0
+    length: int = 0  # in terms
+    has_secrets: bool = False
+    skipped: str = ""
+    crashed: bool = False
+
+
+class Batch(Struct, frozen=True, array_like=True):
+    documents: list[Document]
+    records: dict[int, bytes]
+    postings: dict[str, bytes]
+
+
+def digest_of(data: bytes) -> bytes:
+    """Git's name for the content."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).digest()
+
+
+def read_batch(jobs: list[Job], on_start: Callable[[], None]) -> Batch:
+    documents, records = [], {}
+    postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+    for job in jobs:
+        on_start()
+        found, digest = job.found, b""
+        try:
+            data = read_bytes(os.fsdecode(found.location))
+            digest, raw = digest_of(data), decode(data)
+            if not found.asked_for and (reason := reason_to_skip_text(raw, found.role)):
+                raise UnreadableError(found.label, reason)
+        except UnreadableError as error:
+            documents.append(Document(job.number, digest, skipped=error.reason))
+            continue
+        text = mask(raw, found.label)
+        if job.wants_record:
+            record = build_record(text, found.label, job.parse)
+            records[job.number] = msgspec.msgpack.encode(record)
+            counts, length = file_terms(record), sum(record.lengths)
+        else:
+            counts = terms(text)
+            length = counts.total()
+        documents.append(Document(job.number, digest, len(text), length, text != raw, crashed=not job.parse))
+        counts.update(dict.fromkeys(map(path_term, terms(os.path.splitext(found.label)[0])), 1))
+        shifted = job.number << COUNT_BITS
+        for term, count in counts.items():
+            postings[term].append(shifted + (count if count < MAX_COUNT else MAX_COUNT))
+    return Batch(documents, records, {term: entries.tobytes() for term, entries in postings.items()})
+
+
+def main() -> None:
+    gc.disable()
+    output = sys.stdout.buffer
+
+    def on_start() -> None:
+        faulthandler.dump_traceback_later(_SECONDS_A_FILE, exit=True)  # fires even if a grammar holds the GIL
+        output.write(STARTED)
+        output.flush()
+
+    batch = read_batch(msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[Job]), on_start)
+    faulthandler.cancel_dump_traceback_later()
+    output.write(FINISHED + msgspec.msgpack.encode(batch))
+    output.flush()
+    os._exit(0)  # freeing everything first would only keep the caller waiting

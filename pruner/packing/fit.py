@@ -1,0 +1,67 @@
+"""Holds the packer to the budget by the count of the final text, in the user's own tokenizer."""
+
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+from pruner.packing.greedy import fill
+
+_FULL = 0.985
+_PATIENCE = 60
+_REFILLS = 4
+
+
+class Upgrade(Protocol):
+    def price(self) -> int: ...
+
+    def take(self) -> Callable[[], None]:
+        """Apply it, and give a way to undo it."""
+
+
+Offer = tuple[float, float, Upgrade]  # gain, a guess at the price, and the upgrade
+
+
+class Fitter:
+    """Prices are close estimates. After each round the text is counted, and the last upgrades undone if it is over."""
+
+    def __init__(self, budget: int, measure: Callable[[], int]) -> None:
+        self.budget, self.tokens, self._measure = budget, measure(), measure
+        self._taken: list[tuple[int, Upgrade, Callable[[], None]]] = []
+        self._refused: set[Upgrade] = set()
+        self._scale = 1.0  # true tokens for each estimated one
+
+    @property
+    def is_full(self) -> bool:
+        return self.tokens >= self.budget * _FULL
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self._taken)
+
+    def offer(self, offers: Iterable[Offer]) -> None:
+        waiting = list(offers)
+        for _ in range(_REFILLS):
+            if self.is_full:
+                return
+            room, before = int((self.budget - self.tokens) / self._scale), len(self._taken)
+            waiting = [each for each in waiting if each[1] <= 2 * room + 20 and each[2] not in self._refused]
+            fill(waiting, room, lambda upgrade: upgrade.price(), self._take, _PATIENCE)
+            if len(self._taken) == before:
+                return
+            self._settle()
+
+    def _take(self, upgrade: Upgrade) -> None:
+        self._taken.append((upgrade.price(), upgrade, upgrade.take()))
+        self._refused.add(upgrade)
+
+    def _settle(self) -> None:
+        self.tokens = self._measure()
+        estimate = sum(price for price, _, _ in self._taken)
+        if estimate > 1000:
+            self._scale = self.tokens / (estimate + 50)
+        while self.tokens > self.budget and self._taken:
+            excess = float(self.tokens - self.budget)
+            while excess > 0 and self._taken:
+                price, _, undo = self._taken.pop()
+                undo()
+                excess -= price * self._scale
+            self.tokens = self._measure()

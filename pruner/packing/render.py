@@ -1,0 +1,69 @@
+"""The text around the code. Nothing in a file can end its fence or its tag."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+
+from pruner.source.kinds import PACK_OPENING
+from pruner.source.listing import Skipped
+from pruner.source.settings import Format
+
+_GAPS = " A marker such as `... 5-9` stands for lines left out: `ctxprune show PATH:5-9` prints them."
+_XML_FORBIDDEN = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n"} | {
+    0xFFFE: 0xFFFD,
+    0xFFFF: 0xFFFD,
+}
+
+
+def opening(has_gaps: bool, base: str) -> str:
+    return PACK_OPENING + _GAPS * has_gaps + (f" Paths are under {base}" if base else "")
+
+
+def section(format: Format, label: str, language: str | None, text: str) -> str:
+    if format == "xml":
+        text = text.translate(_XML_FORBIDDEN).replace("]]>", "]]]]><![CDATA[>")
+        return f'<file path="{escape(label)}"><![CDATA[\n{text}]]></file>\n'
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))])
+    return f"## {label}\n{fence}{language or ''}\n{text}{fence}\n\n"
+
+
+def document(format: Format, head: str, sections: Iterable[str], tail: str) -> str:
+    if format == "xml":
+        rest = f"<rest>\n{escape(tail, quote=False)}</rest>\n" if tail else ""
+        return f"<pack>\n{escape(head, quote=False)}\n{''.join(sections)}{rest}</pack>\n"
+    return f"{head}\n\n{''.join(sections)}{tail}".removesuffix("" if tail else "\n")
+
+
+def count_by_reason(skipped: Sequence[Skipped]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in Counter(s.reason for s in skipped).most_common())
+
+
+class Rest:
+    """The thin map at the end: how many files are not shown, and the names of as many as fit."""
+
+    def __init__(self, count: Callable[[str], int]) -> None:
+        self._count = count
+        self._names: defaultdict[str, set[str]] = defaultdict(set)
+
+    def price(self, label: str) -> int:
+        folder, name = _split(label)
+        return self._count(f" {name},") + (0 if self._names.get(folder) else self._count(f"- {folder}:"))
+
+    def add(self, label: str) -> Callable[[], None]:
+        folder, name = _split(label)
+        self._names[folder].add(name)
+        return lambda: self._names[folder].discard(name)
+
+    def text(self, unshown: int, skipped: int, shown: Iterable[str]) -> str:
+        if not unshown + skipped:
+            return ""
+        gone = set(map(_split, shown))
+        left = {folder: [n for n in sorted(names) if (folder, n) not in gone] for folder, names in self._names.items()}
+        lines = [f"- {folder}: {', '.join(left[folder])}\n" for folder in sorted(left) if left[folder]]
+        return f"{unshown + skipped:,} more not shown; `ctxprune show FOLDER` lists them.\n{''.join(lines)}"
+
+
+def _split(label: str) -> tuple[str, str]:
+    folder, _, name = label.rpartition("/")
+    return f"{folder or '.'}/", name
