@@ -4,7 +4,7 @@
 
 For each language it checks that
 - every function, method and type that an independent reader finds (Python's `ast`, else Universal Ctags) has its
-  line in the skeleton, and counts how many of them are also symbols;
+  line in the skeleton, and counts how many of them are also symbols (imported names are not definitions);
 - a file that parses gives a skeleton that parses (by `ast` for Python, else by the grammar);
 and reports the median share of tokens saved on files over 500 lines. `-v` lists each disagreement.
 """
@@ -12,6 +12,7 @@ and reports the median share of tokens saved on files over 500 lines. `-v` lists
 import argparse
 import ast
 import json
+import re
 import statistics
 import subprocess
 import warnings
@@ -35,8 +36,14 @@ CTAGS_KINDS = {
 }
 CTAGS_OPTIONS = [
     *("--output-format=json", "--fields=+nK", "--extras=-{anonymous}", "--kinds-C=+p", "--kinds-C++=+p"),
-    *("--map-TypeScript=+.tsx", "--map-JavaScript=+.cjs", "--sort=no", "-L", "-", "-f", "-"),
+    *("--map-TypeScript=+.tsx", "--map-JavaScript=+.cjs", "--sort=no"),
+    # Ctags has no parser for Swift, so a pattern stands in.
+    *("--langdef=SwiftKeywords", "--map-SwiftKeywords=+.swift"),
+    r"--regex-SwiftKeywords=/^[ \t]*([a-z@]+ )*(func|class|struct|enum|protocol|actor|typealias) ([^ (<:]+)/\3/t,type/",
+    *("-L", "-", "-f", "-"),
 ]
+# Ctags reports each Kotlin lambda, and each of its parameters, as a method.
+KOTLIN_DEFINITION = re.compile(r"\b(fun|class|object|interface|typealias)\b")
 SKIPPED_FOLDERS = {".git", "node_modules"}
 
 
@@ -51,7 +58,11 @@ def ctags_definitions(program: str, paths: list[Path]) -> dict[str, list[tuple[i
     listing = "\n".join(map(str, paths)).encode()
     done = subprocess.run([program, *CTAGS_OPTIONS], input=listing, capture_output=True, check=True)
     found = defaultdict(list)
-    for tag in map(json.loads, done.stdout.decode(errors="replace").splitlines()):
+    for tag in map(json.loads, done.stdout.decode(errors="replace").split("\n")[:-1]):
+        if tag["path"].endswith((".kt", ".kts")) and (
+            tag["name"] == "<lambda>" or not KOTLIN_DEFINITION.search(str(tag.get("pattern")))
+        ):
+            continue
         is_go_or_python_method = tag.get("kind") == "member" and tag["path"].endswith((".go", ".py"))
         if tag.get("kind") in CTAGS_KINDS or (is_go_or_python_method and "typeref" not in tag):
             found[tag["path"]].append((tag["line"], tag["name"]))
@@ -103,8 +114,11 @@ def measure(language: Language, root: Path, ctags: str, verbose: bool) -> str:
         skeleton = render(lines, found.folds, language, found.clips)
         hidden = {number for fold in found.folds for number in range(fold.start, fold.end + 1)}
         named = {number for symbol in found.symbols for number in range(symbol.start, symbol.name_line + 1)}
+        imported = {number for each in found.imports for number in range(each.start, each.end + 1)}
         totals["files"] += 1
         for number, name in python_definitions(text) if language.name == "python" else tags.get(str(path), ()):
+            if number in imported:
+                continue
             totals["definitions"] += 1
             if number in hidden or number not in named:
                 problem = "hidden" if number in hidden else "no symbol"

@@ -26,13 +26,21 @@
   (#eq? @_prototype "prototype"))
 (assignment_expression left: (member_expression object: (this) property: (_) @name)) @definition.attribute
 (assignment_expression
-  left: [(identifier) @name (member_expression property: (_) @name)]
+  left: [(identifier) @name (member_expression property: (_) @name) (subscript_expression index: (_) @name)]
   right: [(arrow_function) (function_expression) (generator_function)]) @definition.function
 (assignment_expression left: (member_expression property: (_) @name) right: (class)) @definition.class
 ((assignment_expression left: (member_expression object: (_) @_exports property: (_) @name)) @definition.variable
   (#any-of? @_exports "exports" "module.exports"))
 ((assignment_expression left: (member_expression object: (identifier) @_exports @export))
   (#any-of? @_exports "exports" "module"))
+
+(assignment_expression
+  left: (member_expression property: (_) @name)
+  right: (assignment_expression right: [(function_expression) (assignment_expression)])) @definition.function
+(variable_declarator
+  name: (identifier) @name
+  value: (call_expression
+    function: (member_expression object: [(function_expression) (parenthesized_expression (function_expression))]))) @definition.function
 
 ; A component or function inside a wrapper, such as memo(() => …).
 ((variable_declarator
@@ -44,9 +52,9 @@
 (variable_declarator name: (identifier) @name) @definition.variable
 
 ; Function and class expressions that only have a name of their own, or none.
-(arguments [(function_expression name: (_) @name) @definition.function (class name: (_) @name) @definition.class])
-(return_statement [(function_expression name: (_) @name) @definition.function (class name: (_) @name) @definition.class])
-(parenthesized_expression (function_expression name: (_) @name) @definition.function)
+(function_expression name: (_) @name) @definition.function
+(generator_function name: (_) @name) @definition.function
+(class name: (_) @name) @definition.class
 ((export_statement value: [(arrow_function) (function_expression) (generator_function)] @definition.function)
   (#set! name "default"))
 ((export_statement value: (class) @definition.class) (#set! name "default"))
@@ -65,6 +73,7 @@
 (generator_function body: (_) @body)
 (method_definition body: (_) @body)
 (arrow_function body: (statement_block) @body)
+(arrow_function body: (_) @value)
 (class_static_block body: (_) @body)
 (class_body) @members
 [(statement_block) (switch_body)] @block
@@ -74,7 +83,7 @@
 (comment) @comment
 (decorator) @attribute
 (import_statement) @import
-(export_statement source: (_)) @import
+(export_statement source: (_)) @import @keep
 ((variable_declarator value: (call_expression function: (identifier) @_require)) @import (#eq? @_require "require"))
 (export_statement "export" @export)
 (export_specifier name: (_) @export.name)

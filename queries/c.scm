@@ -1,10 +1,11 @@
 ; extensions: .c .h
 ; comment: /* {} */
-; ignore-on-error: ^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif|else|endif)\b(?:.*\\\n)*.*
+; ignore-on-error: ^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif|else|endif)\b(?:.*\\\n)*.*|^[ \t]*([A-Z][A-Z0-9_]{2,}) (?=\w[\w:<> ]{0,80}[ *&]+[\w:]+\()
 ; unindented: #.*|\w+(?: \w+)?:(?:\s.*)?
 
 (function_definition
   declarator: [
+    (parenthesized_declarator (identifier) @name)
     (function_declarator declarator: [(identifier) @name (parenthesized_declarator (identifier) @name)])
     (pointer_declarator declarator: [
       (function_declarator declarator: (identifier) @name)
@@ -46,14 +47,14 @@
 (preproc_def name: (_) @name value: (_)) @definition.constant
 
 ; Without a parameter list this is a class or namespace that a macro has hidden from the grammar.
-(function_definition declarator: [(identifier) (parenthesized_declarator)] body: (_) @members)
+(function_definition declarator: (identifier) body: (_) @members)
 (function_definition body: (_) @body)
 [(field_declaration_list) (enumerator_list)] @members
 (compound_statement) @block
 (initializer_list) @literal
 (string_literal) @text
 (comment) @comment
-(preproc_include) @import
+(preproc_include) @import @keep
 ((storage_class_specifier) @private (#eq? @private "static"))
 
 (call_expression function: [(identifier) @reference.call (field_expression field: (_) @reference.call)])

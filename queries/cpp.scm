@@ -25,7 +25,7 @@
     (_ (function_declarator declarator: [(field_identifier) (operator_name)] @name))]) @definition.function
 (declaration
   declarator: [
-    (function_declarator declarator: [(destructor_name) (operator_name)] @name)
+    (function_declarator declarator: [(destructor_name) (operator_name) (qualified_identifier)] @name)
     (reference_declarator (function_declarator declarator: (_) @name))]) @definition.function
 (class_specifier name: (_) @name body: (_)) @definition.class
 (namespace_definition name: (_) @name) @definition.namespace

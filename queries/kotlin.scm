@@ -4,6 +4,7 @@
 ; constant-names: [A-Z][A-Z0-9_]+
 ; self: this
 ; super: super
+; ignore: ^@[\w.]+(\(.*\))[ \t]*(?://.*)?$|\bclass \w+(?:<.*>)?(\n(?:[ \t]+@.*\n)*[ \t]+(?:\w+ )?constructor\((?:[^()]|\([^()]*\))*+\))
 
 (function_declaration
   receiver: (receiver_type (user_type (type_identifier) @owner))
@@ -15,6 +16,7 @@
 (class_declaration "enum" (type_identifier) @name) @definition.enum
 (class_declaration (type_identifier) @name) @definition.class
 (object_declaration (type_identifier) @name) @definition.class
+(companion_object (type_identifier) @name) @definition.class
 (type_alias (type_identifier) @name) @definition.type
 (property_declaration (variable_declaration (simple_identifier) @name)) @definition.variable
 (class_parameter (binding_pattern_kind) (simple_identifier) @name) @definition.field
@@ -34,7 +36,7 @@
 (string_literal) @text
 (annotation) @keep
 [(line_comment) (multiline_comment)] @comment
-(import_header (identifier) @import)
+(import_header) @import
 ((visibility_modifier) @private (#eq? @private "private"))
 
 (call_expression [

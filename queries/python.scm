@@ -25,7 +25,8 @@
 
 (decorator) @attribute
 (comment) @comment
-[(import_statement) (import_from_statement) (future_import_statement)] @import
+; Any import may be a re-export.
+[(import_statement) (import_from_statement) (future_import_statement)] @import @keep
 (module . (comment)* . (string) @doc)
 (block . (string) @doc)
 

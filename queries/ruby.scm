@@ -11,12 +11,14 @@
 (alias name: (_) @name) @definition.function
 (class name: [(constant) @name (scope_resolution name: (_) @name)]) @definition.class
 (module name: [(constant) @name (scope_resolution name: (_) @name)]) @definition.module
+((assignment left: (constant) @name right: (call receiver: (constant) @_maker)) @definition.class
+  (#any-of? @_maker "Class" "Struct" "Data" "Module"))
 (assignment left: (constant) @name) @definition.constant
 ([(assignment left: (instance_variable) @name) (operator_assignment left: (instance_variable) @name)] @definition.attribute)
 ((call !receiver method: (_) @_attr arguments: (argument_list (simple_symbol) @name)) @definition.field
   (#any-of? @_attr "attr_reader" "attr_writer" "attr_accessor"))
-((call method: (_) @_define arguments: (argument_list . (simple_symbol) @name) block: (_)) @definition.function
-  (#any-of? @_define "define_method" "task"))
+((call method: (_) @_define arguments: (argument_list . (simple_symbol) @name)) @definition.function
+  (#any-of? @_define "define_method" "alias_method" "task"))
 ((call method: (_) @_test arguments: (argument_list . (_) @name) block: (_)) @definition.test
   (#any-of? @_test "describe" "context" "it" "specify" "test" "feature" "scenario" "shared_examples"))
 

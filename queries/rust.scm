@@ -44,6 +44,7 @@
 (attribute_item) @attribute
 (visibility_modifier) @export
 [(use_declaration) (extern_crate_declaration) (mod_item !body)] @import
+[(use_declaration (visibility_modifier)) (mod_item !body)] @keep
 
 (call_expression
   function: [

@@ -32,6 +32,8 @@
 (willset_clause (statements) @body)
 (didset_clause (statements) @body)
 [(class_body) (enum_class_body) (protocol_body)] @members
+; A case may not be empty.
+(switch_entry (statements) @keep)
 (statements) @block
 [(array_literal) (dictionary_literal) (value_arguments)] @literal
 [(line_string_literal) (multi_line_string_literal)] @text

@@ -55,7 +55,7 @@ class Captures:
                     self._define(capture[len("definition.") :], found, pattern, captured, limit)
                 elif capture == "embedded":
                     self.embedded.append((pattern, found[0].byte_range, self._word("language", pattern, captured)))
-                elif limit is None or found[-1].end_byte <= limit:
+                elif limit is None or found[-1].end_byte <= limit + 2:  # the newline, and a supplied brace
                     nodes[capture] += found
 
     def _define(

@@ -31,6 +31,8 @@ def _build(lines: Lines, language: Language, references: bool, deadline: Deadlin
     for region in scopes.regions:
         folder.fold_region(region)
     folder.fold_docs(captures.nodes["doc"], captures.nodes["members"])
+    re_exports = {node.id for node in captures.nodes["keep"]}
+    folder.fold_imports([node for node in scopes.imports if node.id not in re_exports])
     folder.fold_comments()
 
     found = Outline(

@@ -12,8 +12,9 @@ from pruner.outline.model import Fold
 from pruner.outline.scopes import CALLABLES, Region
 
 LONG_LITERAL = 8  # lines; shorter tables and top-level blocks are worth reading
-SHORT_BODY = 20  # characters; about what a marker costs
-SHORT_COMMENT = 60
+LONG_IMPORTS = 10
+SHORT_BODY = 30  # characters; about what a marker costs
+SHORT_COMMENT = 70
 
 _END = attrgetter("end_byte")
 
@@ -47,7 +48,8 @@ class Folder:
         if region.role == "text":
             children = [child for child in children if child.child_count and not child.child(0).is_named]
         for top, bottom in self._runs(children, first, last, start, end):
-            if bottom - top + 1 >= shortest and (top < bottom or len(lines.lines[top].strip()) > SHORT_BODY):
+            is_tiny = top == bottom and (top, bottom) == (first, last) and len(lines.lines[top].strip()) <= SHORT_BODY
+            if bottom - top + 1 >= shortest and not is_tiny:
                 self._hide(top, bottom, "body" if is_code else "literal")
 
     def fold_docs(self, docs: list[Node], members: list[Node]) -> None:
@@ -58,6 +60,21 @@ class Folder:
             start, end = node.byte_range
             if lines.opens_line(start) and lines.closes_line(end):
                 self._hide_prose(lines.row(start), lines.last_row(end), "body" if start in alone else "comment")
+
+    def fold_imports(self, imports: list[Node]) -> None:
+        """Hide long runs of imports, but for one at an end, which shows what the marker stands for."""
+        lines = self._lines
+        runs: list[list[tuple[int, int]]] = []
+        for node in imports:
+            if lines.opens_line(node.start_byte) and lines.closes_line(node.end_byte):
+                first, last = lines.row(node.start_byte), lines.last_row(node.end_byte)
+                if not runs or not all(map(lines.is_blank, range(runs[-1][-1][1] + 1, first))):
+                    runs.append([])
+                runs[-1].append((first, last))
+        for run in runs:
+            rest = run[1:] if run[0][1] - run[0][0] <= run[-1][1] - run[-1][0] else run[:-1]
+            if rest and rest[-1][1] - rest[0][0] + 1 >= LONG_IMPORTS:
+                self._hide(rest[0][0], rest[-1][1], "literal")
 
     def fold_comments(self) -> None:
         runs: list[list[int]] = []
@@ -101,7 +118,8 @@ class Folder:
         start, end = region.node.byte_range
         first, last = lines.row(start), lines.last_row(end)
         if not is_code:
-            return first + 1, last - 1
+            opener = next((child for child in children[:3] if child.type in ("{", "[", "(")), None)
+            return (lines.row(opener.start_byte) if opener else first) + 1, last - 1
         if children and not children[0].is_named:
             first += 1
         elif lines.opens_line(start):
@@ -111,15 +129,12 @@ class Folder:
             first += 1
         children = [child for child in children[-2:] if not child.is_missing]
         closed = children and not children[-1].is_named and lines.data[end - 1 : end] not in b";\n"
-        return first, last - 1 if closed or not self._ends_code(end) else last
-
-    def _ends_code(self, end: int) -> bool:
-        lines = self._lines
-        return lines.closes_line(end)
+        return first, last - 1 if closed or not lines.closes_line(end) else last
 
     def _runs(self, children: list[Node], first: int, last: int, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Runs of rows that hold only whole children, and nothing pinned."""
         lines, pinned = self._lines, self._pinned
+        start = min(start, lines.starts[first])
         while first <= last:
             if cut := self._straddling(children, first):
                 first = lines.last_row(cut.end_byte) + 1
@@ -150,7 +165,7 @@ class Folder:
         return None
 
     def _hide_prose(self, first: int, last: int, kind: Kind) -> None:
-        if first < last and sum(len(line.strip()) for line in self._lines.lines[first : last + 1]) > SHORT_COMMENT:
+        if sum(len(line.strip()) for line in self._lines.lines[first : last + 1]) > SHORT_COMMENT:
             self._hide(first, last, kind)
 
     def _hide(self, first: int, last: int, kind: Kind) -> None:

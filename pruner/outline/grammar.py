@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from importlib.machinery import PathFinder
@@ -25,6 +24,8 @@ CAPTURES = frozenset(
 _CAPTURE = re.compile(r'"(?:[^"\\]|\\.)*"|;.*|@([\w.]+)')
 _PACK = "tree_sitter_language_pack"
 _CHUNK = 1 << 16
+SECONDS = 3
+BYTES_PER_SECOND = 200_000
 
 Match = tuple[int, dict[str, list[Node]]]
 
@@ -33,7 +34,7 @@ class Deadline:
     """Processor time, so that a busy machine gives the same results as an idle one."""
 
     def __init__(self, size: int) -> None:
-        self.seconds = 3 + size / 200_000
+        self.seconds = SECONDS + size / BYTES_PER_SECOND
         self._end = thread_time() + self.seconds
 
     def passed(self, *_progress: object) -> bool:
@@ -48,15 +49,15 @@ class Grammar(Struct, frozen=True):
     syntax: tree_sitter.Language
     query: tree_sitter.Query
 
-    def parse(self, data: bytes, deadline: Deadline, ranges: Sequence[tree_sitter.Range] | None = None) -> Node:
-        parser = tree_sitter.Parser(self.syntax, included_ranges=ranges)
+    def parse(self, data: bytes, deadline: Deadline, offset: int = 0) -> Node:
+        parser = tree_sitter.Parser(self.syntax)
         try:
             # Progress is only reported for a source that is read through a callback.
             tree = parser.parse(lambda at, _: data[at : at + _CHUNK], progress_callback=deadline.passed)
         except ValueError as error:
             deadline.check()
             raise PrunerError(f"parsing failed: {error}") from error
-        return tree.root_node
+        return (offset and tree.root_node_with_offset(offset, (0, 0))) or tree.root_node
 
     def matches(self, root: Node, deadline: Deadline) -> list[Match]:
         found = tree_sitter.QueryCursor(self.query).matches(root, progress_callback=deadline.passed)
@@ -67,6 +68,7 @@ class Grammar(Struct, frozen=True):
 @cache
 def load(language: Language, references: bool) -> Grammar:
     syntax = syntax_of(language.grammar)
+    _check_expressions(language)
     paragraphs = []
     for paragraph in language.patterns.split("\n\n"):
         captures = {name for name in _CAPTURE.findall(paragraph) if name and not name.startswith("_")}
@@ -79,6 +81,15 @@ def load(language: Language, references: bool) -> Grammar:
         return Grammar(syntax, tree_sitter.Query(syntax, "\n\n".join(paragraphs)))
     except tree_sitter.QueryError as error:
         raise PrunerError(f"{language.name}.scm: {error}") from error
+
+
+def _check_expressions(language: Language) -> None:
+    names = (language.constructors, language.private_names, language.exported_names, language.constant_names)
+    try:
+        for expression in (*names, language.ignore, language.ignore_on_error, language.unindented, language.prologue):
+            re.compile(expression)
+    except re.error as error:
+        raise PrunerError(f"{language.name}.scm: bad setting {error.pattern!r}: {error}") from error
 
 
 @cache

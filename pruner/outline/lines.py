@@ -1,7 +1,10 @@
 """A file's bytes, addressed by line. Rows are counted from 0."""
 
+import re
 from bisect import bisect_right
 from itertools import accumulate
+
+_COMMENT_START = re.compile(rb"[ \t\n]/\*")
 
 
 class Lines:
@@ -11,11 +14,11 @@ class Lines:
         self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
 
     def row(self, offset: int) -> int:
-        return bisect_right(self.starts, offset) - 1
+        return bisect_right(self.starts, offset, 0, len(self.lines)) - 1
 
     def last_row(self, end: int) -> int:
         """The row of the last visible character before `end`: some nodes take in the space after them."""
-        row = bisect_right(self.starts, end - 1) - 1
+        row = self.row(max(0, end - 1))
         while row > 0 and self.starts[row] + self.indent(row) >= min(end, self.starts[row + 1] - 1):
             row -= 1
         return row
@@ -33,8 +36,15 @@ class Lines:
         return offset <= self.starts[row] + self.indent(row)
 
     def closes_line(self, end: int) -> bool:
-        stop = self.starts[self.row(end - 1) + 1]
+        stop = self.starts[self.last_row(end) + 1]
         return stop - end < 256 and not self.data[end:stop].strip()
+
+    def reopens_comment(self, start: int, end: int) -> bool:
+        """A block comment that holds the start of another has lost its end, and taken in the code between."""
+        return self.data.startswith(b"/*", start) and _COMMENT_START.search(self.data, start + 2, end) is not None
+
+    def join(self, *parts: range) -> bytes:
+        return b"".join(line + b"\n" for rows in parts for line in self.lines[rows.start : rows.stop])
 
     def text(self, start: int, end: int) -> str:
         return self.data[start:end].decode(errors="replace")

@@ -48,17 +48,16 @@ def marker_line(lines: Sequence[str], fold: Fold, language: Language | None) -> 
     """The marker for a fold, indented like the code that it hides."""
     if language is None:
         return f"... {fold.start}-{fold.end}"
-    return _indentation(lines, fold, language) + language.marker(fold.start, fold.end, fold.kind)
+    return _indentation(lines, fold) + language.marker(fold.start, fold.end, fold.kind)
 
 
-def _indentation(lines: Sequence[str], fold: Fold, language: Language) -> str:
-    # A marker that is a statement must line up with the statements, which comments need not do.
-    comment = language.comment.partition(" ")[0] if fold.kind == "body" and language.body_marker else None
+def _indentation(lines: Sequence[str], fold: Fold) -> str:
+    # A body's marker lines up with its statements, which comments and directives need not do.
     first = None
     for index in range(fold.start - 1, min(fold.end, len(lines))):
         if code := lines[index].lstrip(" \t"):
             indentation = lines[index][: -len(code)]
-            if comment is None or not code.startswith(comment):
+            if fold.kind != "body" or not code.startswith("#"):
                 return indentation
             first = indentation if first is None else first
     return first or ""

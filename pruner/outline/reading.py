@@ -1,10 +1,11 @@
 """From bytes to captures, going round whatever breaks the parse."""
 
-from tree_sitter import Node, Range
+from tree_sitter import Node
 
 from pruner.outline import recovery
 from pruner.outline.captures import Captures
 from pruner.outline.grammar import Deadline, Grammar, load
+from pruner.outline.indentation import levels
 from pruner.outline.languages import Language
 from pruner.outline.lines import Lines
 
@@ -18,7 +19,8 @@ def read(lines: Lines, language: Language, references: bool, deadline: Deadline)
     if root.has_error:
         noise = "|".join(filter(None, (recovery.CONFLICT_MARKER, language.ignore_on_error)))
         quiet = Lines(recovery.blank(data, noise))
-        damage = recovery.Search(root, quiet, grammar, language, deadline).damage
+        depths = levels(lines, quiet, root, language, deadline)
+        damage = recovery.Search(root, quiet, depths, grammar, language.prologue, deadline).damage
         root = grammar.parse(recovery.without(quiet, damage, language.filler), deadline)
         for each in damage:
             _read_damage(each, quiet, grammar, captures, deadline)
@@ -28,16 +30,15 @@ def read(lines: Lines, language: Language, references: bool, deadline: Deadline)
 
 def _read_damage(damage: recovery.Damage, lines: Lines, grammar: Grammar, into: Captures, deadline: Deadline) -> None:
     """Parse damaged lines alone, where the parser's guesses cannot reach their neighbours."""
-    ranges = [
-        Range((rows.start, 0), (rows.stop, 0), lines.starts[rows.start], lines.starts[rows.stop])
-        for rows in (*damage.before, damage.rows, *damage.after)
-        if rows
-    ]
-    start, end = lines.starts[damage.rows.start], lines.starts[damage.rows.stop]
+    before, text, after = lines.join(*damage.before), lines.join(damage.rows), lines.join(*damage.after)
+    start = lines.starts[damage.rows.start]
+    end = start + len(text)
+    closers = b"}" * (text.count(b"{") - text.count(b"}")) if len(damage.rows) > 1 else b""
+    root = grammar.parse(before + text + closers + b"\n" + after, deadline, offset=start - len(before))
 
     def inside(nodes: list[Node]) -> bool:
         return all(start <= node.start_byte < end for node in nodes)
 
-    matches = grammar.matches(grammar.parse(lines.data + b"\n", deadline, ranges), deadline)
-    into.add([match for match in matches if all(map(inside, match[1].values()))], limit=end)
+    matches = grammar.matches(root, deadline)
+    into.add([match for match in matches if all(map(inside, match[1].values()))], limit=end - 1)
     into.damage.append((start + lines.indent(damage.rows.start), end - 1, damage.may_define))

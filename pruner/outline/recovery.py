@@ -7,17 +7,19 @@ lines parse together, is searched in the same way. What is left is damage.
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from pruner.outline.grammar import Deadline, Grammar
-from pruner.outline.languages import Language
 from pruner.outline.lines import Lines
 
 CONFLICT_MARKER = r"^(?:<{7}|\|{7}|={7}|>{7})(?: .*)?$"
 _CLOSER = re.compile(rb"\s*(?:[)\]}>]|end\b|</)")
 _OPENER = re.compile(rb"\s*\{")
+_DECORATOR = re.compile(rb"\s*@[\w.:]+(?:\(.*\))?\s*$")
+_SIGNATURE = re.compile(rb"\)(?:[^(){}=;]{0,80}\{|[^(){}=;\n]{0,80}:$)|\bdef\b", re.MULTILINE)
 _DEEPEST = 12
 _LONGEST_JOIN = 3  # chunks that only parse together: decorators, `else`, a return type on a line of its own
 
@@ -28,7 +30,7 @@ class Damage(NamedTuple):
     rows: range
     before: Rows  # the first and last lines of what encloses it
     after: Rows
-    may_define: bool  # it has inner lines that are not statements
+    may_define: bool  # its inner lines are not statements, and some look like signatures
 
 
 def blank(data: bytes, pattern: str) -> bytes:
@@ -43,10 +45,11 @@ def blank(data: bytes, pattern: str) -> bytes:
 def without(lines: Lines, damage: list[Damage], filler: str) -> bytes:
     """The file with its damage blanked. `filler` keeps an indented block from ending early."""
     kept = list(lines.lines)
-    for rows, *_ in damage:
+    for rows, before, *_ in damage:
         kept[rows.start : rows.stop] = map(_spaces, kept[rows.start : rows.stop])
         indentation = lines.lines[rows.start][: lines.indent(rows.start)]
-        for row in (rows[0], rows[-1]) if filler else ():
+        in_block = before and not lines.lines[before[-1][-1]].rstrip().endswith((b"(", b"[", b"{", b","))
+        for row in (rows[0], rows[-1]) if filler and in_block else ():
             if len(start := indentation + filler.encode()) <= len(kept[row]):
                 kept[row] = start.ljust(len(kept[row]))
     return b"\n".join(kept)
@@ -57,15 +60,17 @@ def _spaces(data: bytes) -> bytes:
 
 
 class Search:
-    def __init__(self, root: Node, lines: Lines, grammar: Grammar, language: Language, deadline: Deadline) -> None:
+    def __init__(
+        self, root: Node, lines: Lines, levels: list[int | None], grammar: Grammar, prologue: str, deadline: Deadline
+    ) -> None:
         self._root = root
         self._lines = lines
         self._grammar = grammar
         self._deadline = deadline
-        self._levels = levels(lines, language)
-        prologue = re.search(language.prologue.encode(), lines.data) if language.prologue else None
-        first = lines.row(prologue.start()) + 1 if prologue else 0
-        before = (range(first - 1, first),) if prologue else ()
+        self._levels = levels
+        opening = re.search(prologue.encode(), lines.data) if prologue else None
+        first = lines.row(opening.start()) + 1 if opening else 0
+        before = (range(first - 1, first),) if opening else ()
         self.damage = list(self._search(range(first, len(lines.lines)), before, ()))
 
     def _search(self, rows: range, before: Rows, after: Rows) -> Iterator[Damage]:
@@ -86,12 +91,11 @@ class Search:
         base = levels[first] or 0
         for row in range(first + 1, limit):
             if (level := levels[row]) is None:
-                if lines[row - 1].endswith(b"\\"):
-                    stop = row + 1
                 continue
             if level <= base:
                 closes = bool(_CLOSER.match(lines[row]))
-                if level < base or not (_OPENER.match(lines[row]) or (closes and not closed)):
+                goes_on = _OPENER.match(lines[row]) or _DECORATOR.match(lines[stop - 1]) or (closes and not closed)
+                if level < base or not goes_on:
                     break
                 closed = closes and not lines[row].rstrip().endswith((b"{", b"(", b"["))
             else:
@@ -126,7 +130,8 @@ class Search:
             if self._parses(*before, head, foot, *after):
                 yield from self._search(inner, (*before, head), (foot, *after))
                 return
-        yield Damage(chunk, before, after, may_define=bool(inner) and not self._parses(*before, inner, *after))
+        may_define = bool(_SIGNATURE.search(self._lines.join(inner))) and not self._parses(*before, inner, *after)
+        yield Damage(chunk, before, after, may_define)
 
     def _interiors(self, chunk: range) -> Iterator[range]:
         """Where the chunk's last indented block may start: a long header's lines are indented too."""
@@ -142,29 +147,16 @@ class Search:
                 break
             else:
                 stop = row
-        if block:
-            first = min(block)[1]
-            yield range(first, stop)
-            for row in range(block[-1][1], min(stop - 1, first + 20)):
-                if row >= first and self._lines.lines[row].rstrip().endswith((b"{", b":")):
-                    yield range(row + 1, stop)
-                    break
+        if not block:
+            return
+        first, lines = min(block)[1], self._lines.lines
+        yield range(first, stop)
+        if stop == chunk.stop and _CLOSER.match(lines[stop - 1]):
+            stop -= 1
+        openers = (row for row in range(first, min(stop - 1, first + 30)) if lines[row].rstrip().endswith((b"{", b":")))
+        for row in islice(openers, 2):
+            yield range(row + 1, stop)
 
     def _parses(self, *parts: range) -> bool:
-        data, starts = self._lines.data, self._lines.starts
-        piece = b"".join(data[starts[rows.start] : starts[rows.stop]] for rows in parts)
         self._deadline.check()
-        return not self._grammar.parse(piece + b"\n", self._deadline).has_error
-
-
-def levels(lines: Lines, language: Language) -> list[int | None]:
-    """Each line's indentation, or None where it says nothing: blank lines, comments, labels, continued lines."""
-    comment = language.comment.partition(" ")[0]
-    silent = [r"\s*$", r"\s*//", language.unindented and rf"\s*(?:{language.unindented})$"]
-    if comment not in ("/*", "<!--", "{}"):
-        silent.append(r"\s*" + re.escape(comment))
-    is_silent = re.compile("|".join(filter(None, silent)).encode()).match
-    return [
-        None if is_silent(line) or above.endswith(b"\\") else len(line[: lines.indent(row)].expandtabs())
-        for row, (above, line) in enumerate(zip([b"", *lines.lines], lines.lines, strict=False))
-    ]
+        return not self._grammar.parse(self._lines.join(*parts), self._deadline).has_error

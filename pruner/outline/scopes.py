@@ -16,7 +16,7 @@ _NOT_OWNERS = CALLABLES | {"namespace", "section"}
 
 # Among nodes of equal extent, the earlier role is the outer. A node with several roles takes the first.
 _REGIONS = ("members", "keep", "attribute", "body", "value", "definition", "literal", "text", "block")
-_ORDER = {role: order for order, role in enumerate(_REGIONS)} | {"block": 3}
+_ORDER = {role: order for order, role in enumerate(_REGIONS)} | {"block": _REGIONS.index("body")}
 _FLAGS = ("export", "private", "private.section", "public.section", "doc", "import")
 
 Place = Literal["open", "signature", "body", "kept"]
@@ -44,6 +44,7 @@ class Scopes:
         self._language = language
         self._fields: set[tuple[int, str]] = set()
         self._flagged_rows: set[tuple[str, int]] = set()
+        self._last_damage = (0, 0, False)
         self.definitions: list[Definition] = []
         self.regions: list[Region] = []
         self.imports: list[Node] = []
@@ -71,15 +72,26 @@ class Scopes:
         if role == "value":
             return _Scope(end, scope.definition, "body", True)
         if role == "body":
-            self.regions.append(Region(node, role, True, scope.definition))
+            self._offer(Region(node, role, True, scope.definition))
             return _Scope(end, scope.definition, "body", True)
         if scope.place in ("open", "body"):
-            self.regions.append(Region(node, role, scope.place == "body", scope.definition))
+            self._offer(Region(node, role, scope.place == "body", scope.definition))
         return None
+
+    def _offer(self, region: Region) -> None:
+        """In damaged lines the parser is guessing, and is only believed about a definition that it found there."""
+        start, end, may_define = self._last_damage
+        if region.node.start_byte < end:
+            around = region.definition
+            if not around or not start <= around.name_at < end or (may_define and region.node.has_error):
+                return
+            if around.kind not in CALLABLES and region.role in ("body", "block"):
+                return
+        self.regions.append(region)
 
     def _damage(self, damage: tuple[int, int, bool], scope: _Scope) -> _Scope | None:
         """Lines that do not parse are only hidden where they are surely statements of a function."""
-        start, end, may_define = damage
+        start, end, may_define = self._last_damage = damage
         if may_define or not (scope.local and scope.definition and scope.definition.kind in CALLABLES):
             self.pinned.append((start, end))
         return None
@@ -103,36 +115,40 @@ class Scopes:
         return None
 
     def _define(self, definition: Definition, scope: _Scope) -> _Scope | None:
-        parent = scope.definition
-        if definition.kind in VALUES and parent and parent.kind in VALUES and definition.end >= parent.end > 0:
-            # `a = b = 1` and `int a, b` define siblings.
-            parent = parent.parent if definition.kind != "key" else parent
+        parent, is_value = scope.definition, definition.kind in VALUES
         if definition.kind == "attribute":
             if not self._is_new_field(definition, parent):
                 return None
-        elif definition.kind in VALUES and scope.local:
+            is_value = True
+        elif is_value and scope.local:
             return None
-        if parent and not definition.owner and not scope.local and parent.kind not in _NOT_OWNERS:
-            definition.owner = parent.name
+        elif parent and scope.place == "signature" and not is_value and _is_alias(definition, parent):
+            return None
+        if parent and is_value and parent.kind in VALUES and definition.kind != "key" and definition.end >= parent.end:
+            parent = parent.parent  # `a = b = 1` and `int a, b` define siblings
+        is_member = not scope.local and (scope.place != "signature" or is_value or definition.kind in CALLABLES)
+        self._adopt(definition, parent, is_member)
+        if is_value:
+            place = "open" if scope.place == "signature" else scope.place
+            return _Scope(definition.end, definition, place, scope.local)
+        return _Scope(definition.end, definition, "signature", False)
+
+    def _adopt(self, definition: Definition, parent: Definition | None, is_member: bool) -> None:
+        if parent and is_member and parent.kind not in _NOT_OWNERS:
+            definition.owner = definition.owner or parent.name
         if definition.owner:
             definition.kind = {"function": "method", "variable": "field"}.get(definition.kind, definition.kind)
         if self._flagged_rows:
             row = self._lines.row(definition.start)
-            definition.exported = ("export", row) in self._flagged_rows and not (
-                parent and parent.start >= self._lines.starts[row]
-            )
-            definition.private = ("private", row) in self._flagged_rows
+            if not parent or parent.start < self._lines.starts[row]:
+                definition.exported = ("export", row) in self._flagged_rows
+                definition.private = ("private", row) in self._flagged_rows
         if parent:
             definition.private |= parent.in_private_section
             definition.receiver = definition.receiver or parent.receiver
         definition.parent = parent
         definition.index = len(self.definitions)
         self.definitions.append(definition)
-        if definition.kind in VALUES:
-            return _Scope(
-                definition.end, definition, "open" if scope.place == "signature" else scope.place, scope.local
-            )
-        return _Scope(definition.end, definition, "signature", False)
 
     def _is_new_field(self, attribute: Definition, function: Definition | None) -> bool:
         """An attribute is a field of its class where a constructor first sets it."""
@@ -147,6 +163,12 @@ class Scopes:
         return True
 
 
+def _is_alias(inner: Definition, outer: Definition) -> bool:
+    """`const f = function g() {}` defines one function."""
+    is_alike = inner.kind == outer.kind or {inner.kind, outer.kind} == {"function", "method"}
+    return is_alike and inner.start > outer.start and (inner.end == outer.end or inner.name == outer.name)
+
+
 def _events(captures: Captures, lines: Lines) -> list[tuple[int, int, int, str, Any]]:
     events: list[tuple[int, int, int, str, Any]] = [
         (each.start, -each.end, _ORDER["definition"], "definition", each) for each in captures.definitions.values()
@@ -157,10 +179,11 @@ def _events(captures: Captures, lines: Lines) -> list[tuple[int, int, int, str, 
         for node in captures.nodes.get(role, ()):
             start, end = node.byte_range
             if start < min(end, size) and node.id not in seen:
-                seen.add(node.id)
+                if role != "value":
+                    seen.add(node.id)
                 events.append((start, -end, _ORDER[role], role, node))
     for role in _FLAGS:
         events += [(node.start_byte, -node.end_byte, 9, role, node) for node in captures.nodes.get(role, ())]
-    events += [(each[0], -each[1], 3, "damage", each) for each in captures.damage]
+    events += [(each[0], -each[1], _ORDER["value"], "damage", each) for each in captures.damage]
     events.sort(key=itemgetter(0, 1, 2))
     return events

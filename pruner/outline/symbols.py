@@ -19,7 +19,7 @@ class Leading:
             start, end = node.byte_range
             if not lines.opens_line(start):
                 remarks.add(lines.row(start))
-            elif lines.closes_line(end):
+            elif lines.closes_line(end) and not lines.reopens_comment(start, end):
                 self.comments[lines.last_row(end)] = lines.row(start)
         for node in captures.nodes["attribute"]:
             last = lines.last_row(node.end_byte)
