@@ -67,13 +67,13 @@ def delays(home):
         print(f"{name:24} {len(values):8} {statistics.median(values):8.1f} {max(values):8.1f}")
 
 
-def streams(home, rounds=40):
+def streams(home, rounds=160):
     storm = Storm(50)
     with storm.upstream, Proxy(home, storm.upstream.url, "--window", "8k") as proxy:
         memory = {}
         for number in range(1, rounds + 1):
             storm.round(proxy, kill=number == 8)
-            if number > 8 and number % 8 == 0:
+            if number % 16 == 0:
                 memory[number] = psutil.Process(proxy.process.pid).memory_info().rss / 1e6
         compactions = len(proxy.stats()["compactions"])
     print(f"\n50 streams, {rounds} rounds, {compactions} compactions:", dict(storm.outcomes))

@@ -29,7 +29,7 @@ class Gauge:
 
     def fixed(self, chat: Chat) -> int:
         fields = {name: chat.body[name] for name in _FIXED_FIELDS if name in chat.body}
-        return _fixed_size(encode(fields), chat.api, self.tokenizer)
+        return _fixed_size(encode(fields), chat.api, self.tokenizer)  # type: ignore[arg-type]  # it is hashable
 
     def messages(self, chat: Chat, messages: list[Json]) -> int:
         return _size({chat.api.field: messages}, chat.api, self.tokenizer) if messages else 0

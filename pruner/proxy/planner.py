@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import importlib
 import logging
 import os
 import time
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 # Some clients end each request with a reminder that the next one lacks. This marks a key that leaves it out.
 _THEN_A_REPLY = b"+"
 _ATTEMPTS = 3
+_WARM_UP_AT = 15_000  # tokens
 _WORTH_A_CACHE_MISS = 0.8
 
 
@@ -38,20 +40,24 @@ class Planner:
         self._settings, self._tokenizer, self._store, self._local = settings, tokenizer, store, local
         self._compactor = ThreadPoolExecutor(1)  # one at a time bounds memory, and keeps other threads for counting
         self._locks: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
+        self._is_warm = False
 
     async def plan(self, chat: Chat, scope: str) -> Plan:
         """Saved before it is sent, so that a restart at any moment sends the same again."""
         keys = await asyncio.to_thread(prefix_keys, chat.messages, f"{scope} {chat.api.format}")
         async with self._locks.setdefault(keys[-1], asyncio.Lock()):
             plan, is_repeat = await self._continue(chat, keys)
-            trigger = plan.policy(self._settings).due(plan.tokens, 0 if is_repeat else plan.turn.calls)
+            trigger = self._trigger(plan, is_repeat)
             cause = "it is the client's own compaction request"
             if trigger and not chat.compacts_itself:
                 plan, cause = await self._compact(plan, trigger)
             if plan.cannot_fit:
                 raise TooLongError(plan.tokens, plan.window, cause)
             self._save(plan)
-            return plan
+        if plan.counted > _WARM_UP_AT and not self._is_warm:
+            self._is_warm = True
+            self._compactor.submit(_warm_up, plan.gauge.tokenizer)
+        return plan
 
     async def retry(self, plan: Plan, overflow: Overflow) -> Plan | None:
         """A smaller request, if there is one."""
@@ -89,6 +95,13 @@ class Planner:
         window = min(filter(None, (self._settings.window, await self._local.window(chat))), default=DEFAULT_WINDOW)
         plan = Plan(chat, keys, gauge, window, last, turn, checkpoint, tokens)
         return await self._measured(plan), seen == len(chat.messages)
+
+    def _trigger(self, plan: Plan, is_repeat: bool) -> str | None:
+        policy = plan.policy(self._settings)
+        # A reply to this very request exists, and its thinking is bound to what was sent then.
+        if is_repeat and plan.turn.reported and plan.tokens < policy.window:
+            return None
+        return policy.due(plan.tokens, 0 if is_repeat else plan.turn.calls)
 
     def _last_turn(self, chat: Chat, keys: list[bytes]) -> tuple[int, Turn | None]:
         lengths = {keys[-1]: len(chat.messages)}
@@ -155,8 +168,14 @@ class Planner:
         except history.CannotFit as error:
             done = history.compact(body, error.needed, **options)  # a short reply is better than none
         messages = done.history[chat.api.field]
-        turn = amend(plan.turn, sent=plan.gauge.messages(chat, messages))
+        turn = amend(plan.turn, sent=plan.gauge.messages(chat, messages), reported=None)
         return replace(plan, checkpoint=Checkpoint.between(chat.messages, messages), turn=turn), done.event
+
+
+def _warm_up(tokenizer: Tokenizer) -> None:
+    """Load what a long conversation will need, while the model is answering."""
+    importlib.import_module("pruner.history.compaction")
+    tokenizer.count("=" * 1000)  # a long run takes the bundled tokenizers to their bulk counter
 
 
 def _next_turn(chat: Chat, gauge: Gauge, last: Turn | None, seen: int, checkpoint: Checkpoint | None) -> Turn:
@@ -171,7 +190,11 @@ def _next_turn(chat: Chat, gauge: Gauge, last: Turn | None, seen: int, checkpoin
     turn = Turn(time.time(), conversation, chat.model, gauge.tokenizer.name, gauge.fixed(chat), original, sent)
     if not last:
         return turn
-    calls = None if last.calls is None else last.calls + (seen < len(chat.messages))
+    is_repeat, is_same_model = seen == len(chat.messages), last.model == chat.model
     return amend(
-        turn, checkpoint=last.checkpoint, calls=calls, window=last.window if last.model == chat.model else None
+        turn,
+        checkpoint=last.checkpoint,
+        calls=None if last.calls is None else last.calls + (not is_repeat),
+        reported=last.reported if is_repeat and is_same_model and last.fixed == turn.fixed else None,
+        window=last.window if is_same_model else None,
     )

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import logging
+import secrets
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA cache_size = -512;
 CREATE TABLE IF NOT EXISTS turns (key BLOB PRIMARY KEY, time REAL, checkpoint INTEGER, turn BLOB);
-CREATE TABLE IF NOT EXISTS checkpoints (id INTEGER PRIMARY KEY AUTOINCREMENT, covers INTEGER, messages BLOB);
+CREATE TABLE IF NOT EXISTS checkpoints (id INTEGER PRIMARY KEY, time REAL, covers INTEGER, messages BLOB);
 CREATE TABLE IF NOT EXISTS ratios (model TEXT PRIMARY KEY, ratio REAL);
 CREATE TABLE IF NOT EXISTS ledger (id INTEGER PRIMARY KEY, entry BLOB);
 """
@@ -95,12 +96,10 @@ class Store:
             self._database = _connect(path)
         except (sqlite3.Error, OSError) as error:
             self._go_on_in_memory(error)
-        self._run("DELETE FROM turns WHERE time < ?", time.time() - _KEEP_SECONDS)
-        # Another proxy may be between saving a checkpoint and saving its turn, so the newest are spared.
-        self._run(
-            "DELETE FROM checkpoints WHERE id NOT IN (SELECT checkpoint FROM turns WHERE checkpoint NOT NULL)"
-            " AND id < (SELECT max(id) FROM checkpoints)"
-        )
+        expired = time.time() - _KEEP_SECONDS
+        self._run("DELETE FROM turns WHERE time < ?", expired)
+        in_use = "SELECT checkpoint FROM turns WHERE checkpoint NOT NULL"
+        self._run(f"DELETE FROM checkpoints WHERE time < ? AND id NOT IN ({in_use})", expired)
 
     def close(self) -> None:
         self._database.close()
@@ -121,8 +120,10 @@ class Store:
         return Checkpoint(rows[0][0], json.loads(rows[0][1])) if rows else None
 
     def save_checkpoint(self, checkpoint: Checkpoint) -> int:
-        self._run("INSERT INTO checkpoints VALUES (NULL, ?, ?)", checkpoint.covers, encode(checkpoint.messages))
-        return int(self._run("SELECT last_insert_rowid()")[0][0])
+        id_ = secrets.randbits(62) + 1  # serial ids would start again after a failure, and name another's checkpoint
+        row = (id_, time.time(), checkpoint.covers, encode(checkpoint.messages))
+        self._run("INSERT INTO checkpoints VALUES (?, ?, ?, ?)", *row)
+        return id_
 
     def ratio(self, model: str) -> float | None:
         """The model's tokens for each one that we count."""

@@ -6,6 +6,7 @@ import pytest
 
 from tests.clients.harness import Claude, Codex, Pi, needs_clients
 from tests.clients.streams import Call, Reply
+from tests.proxy import rules
 from tests.proxy.mock import StrictModel
 from tests.proxy.process import Proxy
 from tests.proxy.talks import RULE, source
@@ -103,4 +104,5 @@ def test_claude_codes_subagent_and_its_own_compaction(tmp_path):
     assert model.rejected == []
     assert len({done["conversation"] for done in compactions}) == 2
     assert main[-1].headers["x-claude-code-request-class"] == "compaction"
-    assert model.prefix_breaks(main[-2:]) == 0
+    asked, before = (rules.bare(request.items) for request in (main[-1], main[-2]))
+    assert asked[: len(before) - 1] == before[:-1]  # it adds its question to the last message

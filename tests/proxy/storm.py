@@ -17,12 +17,15 @@ def pieces(tag):
 
 
 class Storm:
-    """A client tries again until its reply is whole. `outcomes` counts every try, and every fault."""
+    """A client tries again until its reply is whole. `outcomes` counts every try, and every fault.
+
+    A conversation lasts 16 rounds, so that over many rounds the load is steady.
+    """
 
     def __init__(self, conversations):
         self.upstream = Upstream(self._respond)
         self.outcomes = Counter()
-        self._talks = [[{"role": "user", "content": f"Conversation <{n}>."}] for n in range(conversations)]
+        self._talks = [[] for _ in range(conversations)]
         self._round, self._sent, self._lock = 0, {}, threading.Lock()
 
     def round(self, proxy, kill=False):
@@ -46,6 +49,8 @@ class Storm:
 
     def _turn(self, proxy, number):
         tag, talk = f"{number}-{self._round}", self._talks[number]
+        if self._round % 16 == 1:
+            talk[:] = [{"role": "user", "content": f"Conversation <{number}>, begun in round {self._round}."}]
         call = {"id": tag, "type": "function", "function": {"name": "read", "arguments": f'{{"path": "{tag}.py"}}'}}
         talk.append({"role": "assistant", "content": None, "tool_calls": [call]})
         talk.append({"role": "tool", "tool_call_id": tag, "content": source(tag, 18)})

@@ -208,3 +208,16 @@ def test_stats_charge_each_compaction_its_cache_miss(strict):
     text = proxy.run("stats")
     assert all(f"{done['before']:,}" in text for done in stats["compactions"])
     assert f"{1 - stats['sent']['cost'] / stats['original']['cost']:.0%}" in text
+
+
+def test_a_request_sent_twice_leaves_both_replies_valid(behind_proxy):
+    """The first reply reveals that the request was nearly too long. The second must not be sent otherwise."""
+    model, proxy = behind_proxy(StrictModel(10**6, density=2.4, fallback=reader()), "--window", WINDOW)
+    first = AnthropicTalk(model.url, model="gpt-5").run(4)
+    first.url = proxy.url
+    second = copy.deepcopy(first)
+    first.run(1), second.run(1)
+    assert 0.92 * WINDOW < model.sizes[-2] < WINDOW
+    assert model.requests[-1].body == model.requests[-2].body
+    first.run(1), second.run(1)
+    assert model.rejected == []
