@@ -1,0 +1,1 @@
+"""Inside coding agents: hooks, the MCP server and their installation."""
