@@ -1,12 +1,17 @@
 """A query's matches, sorted into definitions and the other marked nodes."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 
 from tree_sitter import Node
 
 from pruner.outline.grammar import Grammar, Match
 from pruner.outline.lines import Lines
+
+VALUES = frozenset({"variable", "constant", "field", "property", "key"})
+CALLABLES = frozenset({"function", "method", "test", "macro"})
+LONG_PART = 200  # bytes; nothing shorter is clipped from a line
 
 _LONGEST_NAME = 200
 _TITLED = ("test", "section", "key")  # their names are free text
@@ -44,23 +49,63 @@ class Captures:
         self.nodes: defaultdict[str, list[Node]] = defaultdict(list)
         self.embedded: list[tuple[int, tuple[int, int], str]] = []  # pattern, bytes, language
         self.damage: list[tuple[int, int, bool]] = []  # bytes that do not parse, and whether they may hold definitions
+        self.suspects: list[tuple[int, int]] = []  # damaged lines that may be signatures
         self.has_error = False
+        self._values: list[tuple[str, int, dict[str, list[Node]], int | None]] = []
 
     def add(self, matches: list[Match], limit: int | None = None) -> None:
         """Nothing that ends after `limit` is believed: a definition is cut short there, and other nodes dropped."""
-        nodes = self.nodes
+        by_pattern: defaultdict[int, list[dict[str, list[Node]]]] = defaultdict(list)
         for pattern, captured in matches:
-            for capture, found in captured.items():
-                if capture.startswith("definition."):
-                    self._define(capture[len("definition.") :], found, pattern, captured, limit)
+            by_pattern[pattern].append(captured)
+        for pattern, group in sorted(by_pattern.items()):
+            for capture in sorted(set().union(*group)):
+                kind = capture.removeprefix("definition.")
+                if kind in VALUES and kind != capture:
+                    self._values += [(kind, pattern, each, limit) for each in group if capture in each]
+                elif kind != capture:
+                    for each in group:
+                        if capture in each:
+                            self._define(kind, pattern, each, limit)
                 elif capture == "embedded":
-                    self.embedded.append((pattern, found[0].byte_range, self._word("language", pattern, captured)))
-                elif limit is None or found[-1].end_byte <= limit + 2:  # the newline, and a supplied brace
-                    nodes[capture] += found
+                    self.embedded += [
+                        (pattern, each[capture][0].byte_range, self._word("language", pattern, each)) for each in group
+                    ]
+                elif capture not in ("name", "owner", "self") and not capture.startswith("_"):
+                    nodes = [node for each in group if capture in each for node in each[capture]]
+                    # The limit leaves room for the newline and a supplied brace.
+                    self.nodes[capture] += nodes if limit is None else [n for n in nodes if n.end_byte <= limit + 2]
 
-    def _define(
-        self, kind: str, nodes: list[Node], pattern: int, captured: dict[str, list[Node]], limit: int | None
-    ) -> None:
+    def finish(self) -> None:
+        """Drop what cannot matter, which is most of what was captured: the insides of bodies that fold whole."""
+        data, closed = self._lines.data, self._closed_bodies()
+        for kind, pattern, captured, limit in self._values:
+            if not closed[captured["definition." + kind][0].start_byte]:
+                self._define(kind, pattern, captured, limit)
+        for role in ("body", "value", "keep", "comment", "literal", "text", "block"):
+            self.nodes[role] = [node for node in self.nodes[role] if not closed[node.start_byte]]
+        for role in ("literal", "text", "block"):
+            self.nodes[role] = [
+                node
+                for node in self.nodes[role]
+                if (end := node.end_byte) - (start := node.start_byte) >= LONG_PART or data.find(b"\n", start, end) >= 0
+            ]
+
+    def _closed_bodies(self) -> bytearray:
+        """True for each byte in the inner lines of a body that holds no definition."""
+        data = self._lines.data
+        closed = bytearray(len(data) + 3)
+        opened = sorted([*self.definitions, *(start for start, *_ in self.damage)])
+        for node in self.nodes["body"]:
+            start, end = node.byte_range
+            if closed[start] or node.has_error or bisect_left(opened, start) != bisect_left(opened, end):
+                continue
+            first, last = data.find(b"\n", start, end), data.rfind(b"\n", start, end)
+            closed[first:last] = b"\1" * (last - first)
+        return closed
+
+    def _define(self, kind: str, pattern: int, captured: dict[str, list[Node]], limit: int | None) -> None:
+        nodes = captured["definition." + kind]
         start, end = nodes[0].start_byte, nodes[-1].end_byte
         name_at = captured["name"][0].start_byte if "name" in captured else start
         rival = self.definitions.get(name_at)

@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 
+from pruner.outline.captures import LONG_PART
 from pruner.outline.lines import Lines
 from pruner.outline.model import Clip
 from pruner.outline.scopes import Region
 
 LONG_LINE = 500
-LONG_PART = 200
 
 
 def find(regions: list[Region], lines: Lines, hidden: bytearray, pinned: list[int]) -> tuple[Clip, ...]:

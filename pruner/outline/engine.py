@@ -26,7 +26,8 @@ def _build(lines: Lines, language: Language, references: bool, deadline: Deadlin
 
     embedded = sorted(captures.embedded, reverse=True) if embeds else []
     guests = {extent: guest for _, extent, name in embedded if (guest := find_language(name))}
-    pinned = sorted([*scopes.pinned, *guests, *((each.lead, each.end) for each in scopes.definitions)])
+    pinned = [*scopes.pinned, *guests, *((each.lead, each.end) for each in scopes.definitions)]
+    pinned.sort(key=lambda extent: (extent[0], -extent[1]))
     folder = Folder(lines, pinned, leading.comments)
     for region in scopes.regions:
         folder.fold_region(region)

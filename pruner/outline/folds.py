@@ -1,22 +1,21 @@
 """Choosing the whole lines that a skeleton leaves out."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import Literal
 
 from tree_sitter import Node
 
+from pruner.outline.captures import CALLABLES
 from pruner.outline.lines import Lines
 from pruner.outline.model import Fold
-from pruner.outline.scopes import CALLABLES, Region
+from pruner.outline.scopes import Region
 
 LONG_LITERAL = 8  # lines; shorter tables and top-level blocks are worth reading
 LONG_IMPORTS = 10
 SHORT_BODY = 30  # characters; about what a marker costs
 SHORT_COMMENT = 70
-
-_END = attrgetter("end_byte")
 
 Kind = Literal["body", "literal", "comment"]
 
@@ -34,21 +33,16 @@ class Folder:
     def fold_region(self, region: Region) -> None:
         lines, node = self._lines, region.node
         start, end = node.byte_range
-        first = lines.row(start)
-        if self.hidden[first] and self.hidden[lines.row(end - 1)]:
+        first, last = lines.row(start), lines.last_row(end)
+        is_code = region.role in ("body", "block")
+        shortest = (1 if is_code else 2) if region.in_body else LONG_LITERAL
+        if last - first + 1 < shortest or (self.hidden[first] and self.hidden[last]):
             return
         if node.has_error and not self._is_surely_a_body(region):
             return
-        is_code = region.role in ("body", "block")
-        shortest = (1 if is_code else 2) if region.in_body else LONG_LITERAL
-        if lines.row(end - 1) - first + 1 < shortest:
-            return
-        children = node.children
-        first, last = self._interior(region, children, is_code)
-        if region.role == "text":
-            children = [child for child in children if child.child_count and not child.child(0).is_named]
-        for top, bottom in self._runs(children, first, last, start, end):
-            is_tiny = top == bottom and (top, bottom) == (first, last) and len(lines.lines[top].strip()) <= SHORT_BODY
+        first, last = self._inside_code(node, first, last) if is_code else self._inside_literal(node, first, last)
+        for top, bottom in self._runs(region, first, last):
+            is_tiny = top == bottom == first == last and len(lines.lines[top].strip()) <= SHORT_BODY
             if bottom - top + 1 >= shortest and not is_tiny:
                 self._hide(top, bottom, "body" if is_code else "literal")
 
@@ -112,38 +106,39 @@ class Folder:
         rows = range(lines.row(region.node.start_byte) + 1, lines.last_row(region.node.end_byte))
         return all(lines.indent(row) > base or not lines.lines[row].strip()[:1].isalpha() for row in rows)
 
-    def _interior(self, region: Region, children: list[Node], is_code: bool) -> tuple[int, int]:
-        """The rows between a node's delimiters. Code that has none, such as an indented block, is all interior."""
-        lines = self._lines
-        start, end = region.node.byte_range
-        first, last = lines.row(start), lines.last_row(end)
-        if not is_code:
-            opener = next((child for child in children[:3] if child.type in ("{", "[", "(")), None)
-            return (lines.row(opener.start_byte) if opener else first) + 1, last - 1
-        if children and not children[0].is_named:
+    def _inside_literal(self, node: Node, first: int, last: int) -> tuple[int, int]:
+        for child in map(node.child, range(min(3, node.child_count))):
+            if child.type in ("{", "[", "("):
+                return self._lines.row(child.start_byte) + 1, last - 1
+        return first + 1, last - 1
+
+    def _inside_code(self, node: Node, first: int, last: int) -> tuple[int, int]:
+        """The rows between a node's delimiters. Code that has none, such as an indented block, is all inside."""
+        lines, count = self._lines, node.child_count
+        start, end = node.byte_range
+        if (count and not node.child(0).is_named) or not lines.opens_line(start):
             first += 1
-        elif lines.opens_line(start):
+        else:
             while first > 0 and (first - 1 in self._comments or lines.is_blank(first - 1)):
                 first = self._comments.get(first - 1, first - 1)
-        else:
-            first += 1
-        children = [child for child in children[-2:] if not child.is_missing]
-        closed = children and not children[-1].is_named and lines.data[end - 1 : end] not in b";\n"
-        return first, last - 1 if closed or not lines.closes_line(end) else last
+        closer = node.child(count - 1) if count else node
+        is_closed = not (closer.is_named or closer.is_missing or lines.data[end - 1 : end] in (b";", b"\n"))
+        return first, last - 1 if is_closed or not lines.closes_line(end) else last
 
-    def _runs(self, children: list[Node], first: int, last: int, start: int, end: int) -> Iterator[tuple[int, int]]:
+    def _runs(self, region: Region, first: int, last: int) -> Iterator[tuple[int, int]]:
         """Runs of rows that hold only whole children, and nothing pinned."""
         lines, pinned = self._lines, self._pinned
+        start, end = region.node.byte_range
         start = min(start, lines.starts[first])
         while first <= last:
-            if cut := self._straddling(children, first):
+            if cut := self._straddling(region, first):
                 first = lines.last_row(cut.end_byte) + 1
                 start = cut.end_byte
                 continue
             index = bisect_left(pinned, (start, 0))
             pin = pinned[index] if index < len(pinned) and pinned[index][0] < end else None
             top, bottom = first, min(last, lines.row(pin[0]) - 1) if pin else last
-            while bottom >= top and (cut := self._straddling(children, bottom + 1)):
+            while bottom >= top and (cut := self._straddling(region, bottom + 1)):
                 bottom = lines.row(cut.start_byte) - 1
             while top <= bottom and lines.is_blank(top):
                 top += 1
@@ -155,14 +150,13 @@ class Folder:
                 return
             first, start = max(first, lines.last_row(pin[1]) + 1), max(pin[1], pin[0] + 1)
 
-    def _straddling(self, children: list[Node], row: int) -> Node | None:
-        """The child that starts before `row` and goes on into it."""
-        lines = self._lines
-        offset = lines.starts[row]
-        index = bisect_right(children, offset, key=_END)
-        if index < len(children) and (child := children[index]).start_byte < offset:
-            return child if lines.last_row(child.end_byte) >= row else None
-        return None
+    def _straddling(self, region: Region, row: int) -> Node | None:
+        """The child that starts before `row` and goes on into it. In a string, only an interpolation counts."""
+        offset = self._lines.starts[row]
+        child = region.node.first_child_for_byte(offset)
+        if child is None or child.start_byte >= offset or self._lines.last_row(child.end_byte) < row:
+            return None
+        return child if region.role != "text" or (child.child_count and not child.child(0).is_named) else None
 
     def _hide_prose(self, first: int, last: int, kind: Kind) -> None:
         if sum(len(line.strip()) for line in self._lines.lines[first : last + 1]) > SHORT_COMMENT:

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
-from time import thread_time
+from time import monotonic, thread_time
 
 import tree_sitter
 from msgspec import Struct
@@ -24,6 +24,7 @@ CAPTURES = frozenset(
 _CAPTURE = re.compile(r'"(?:[^"\\]|\\.)*"|;.*|@([\w.]+)')
 _PACK = "tree_sitter_language_pack"
 _CHUNK = 1 << 16
+DEEPEST = 1000  # matching costs time in proportion to depth
 SECONDS = 3
 BYTES_PER_SECOND = 200_000
 
@@ -35,10 +36,11 @@ class Deadline:
 
     def __init__(self, size: int) -> None:
         self.seconds = SECONDS + size / BYTES_PER_SECOND
+        self._soonest = monotonic() + self.seconds  # far cheaper to ask for
         self._end = thread_time() + self.seconds
 
     def passed(self, *_progress: object) -> bool:
-        return thread_time() > self._end
+        return monotonic() > self._soonest and thread_time() > self._end
 
     def check(self) -> None:
         if self.passed():
@@ -60,7 +62,9 @@ class Grammar(Struct, frozen=True):
         return (offset and tree.root_node_with_offset(offset, (0, 0))) or tree.root_node
 
     def matches(self, root: Node, deadline: Deadline) -> list[Match]:
-        found = tree_sitter.QueryCursor(self.query).matches(root, progress_callback=deadline.passed)
+        cursor = tree_sitter.QueryCursor(self.query)
+        cursor.set_max_start_depth(DEEPEST)
+        found = cursor.matches(root, progress_callback=deadline.passed)
         deadline.check()
         return found
 

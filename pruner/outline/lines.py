@@ -11,14 +11,17 @@ class Lines:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.lines = data.split(b"\n")
-        self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self._count = len(self.lines)
+        self.starts = list(accumulate([len(line) + 1 for line in self.lines], initial=0))
 
     def row(self, offset: int) -> int:
-        return bisect_right(self.starts, offset, 0, len(self.lines)) - 1
+        return bisect_right(self.starts, offset, 0, self._count) - 1
 
     def last_row(self, end: int) -> int:
         """The row of the last visible character before `end`: some nodes take in the space after them."""
-        row = self.row(max(0, end - 1))
+        row = bisect_right(self.starts, end - 1, 1, self._count) - 1
+        if self.data[end - 1 : end] > b" ":
+            return row
         while row > 0 and self.starts[row] + self.indent(row) >= min(end, self.starts[row + 1] - 1):
             row -= 1
         return row

@@ -25,6 +25,7 @@ def read(lines: Lines, language: Language, references: bool, deadline: Deadline)
         for each in damage:
             _read_damage(each, quiet, grammar, captures, deadline)
     captures.add(grammar.matches(root, deadline))
+    captures.finish()
     return captures
 
 
@@ -41,4 +42,8 @@ def _read_damage(damage: recovery.Damage, lines: Lines, grammar: Grammar, into: 
 
     matches = grammar.matches(root, deadline)
     into.add([match for match in matches if all(map(inside, match[1].values()))], limit=end - 1)
-    into.damage.append((start + lines.indent(damage.rows.start), end - 1, damage.may_define))
+    head, _, rest = text.partition(b"\n")
+    first = start + lines.indent(damage.rows.start)
+    into.damage.append((first, end - 1, recovery.may_define(rest)))
+    if rest and recovery.may_define(head.replace(b"=>", b"")):
+        into.suspects.append((first, start + len(head)))

@@ -20,6 +20,7 @@ _CLOSER = re.compile(rb"\s*(?:[)\]}>]|end\b|</)")
 _OPENER = re.compile(rb"\s*\{")
 _DECORATOR = re.compile(rb"\s*@[\w.:]+(?:\(.*\))?\s*$")
 _SIGNATURE = re.compile(rb"\)(?:[^(){}=;]{0,80}\{|[^(){}=;\n]{0,80}:$)|\bdef\b", re.MULTILINE)
+_CONTROL = re.compile(rb"[\s})]*(?:if|elif|else|for|foreach|while|switch|when|match|with|catch|except|guard|using)\b")
 _DEEPEST = 12
 _LONGEST_JOIN = 3  # chunks that only parse together: decorators, `else`, a return type on a line of its own
 
@@ -30,7 +31,6 @@ class Damage(NamedTuple):
     rows: range
     before: Rows  # the first and last lines of what encloses it
     after: Rows
-    may_define: bool  # its inner lines are not statements, and some look like signatures
 
 
 def blank(data: bytes, pattern: str) -> bytes:
@@ -45,7 +45,7 @@ def blank(data: bytes, pattern: str) -> bytes:
 def without(lines: Lines, damage: list[Damage], filler: str) -> bytes:
     """The file with its damage blanked. `filler` keeps an indented block from ending early."""
     kept = list(lines.lines)
-    for rows, before, *_ in damage:
+    for rows, before, _ in damage:
         kept[rows.start : rows.stop] = map(_spaces, kept[rows.start : rows.stop])
         indentation = lines.lines[rows.start][: lines.indent(rows.start)]
         in_block = before and not lines.lines[before[-1][-1]].rstrip().endswith((b"(", b"[", b"{", b","))
@@ -53,6 +53,11 @@ def without(lines: Lines, damage: list[Damage], filler: str) -> bytes:
             if len(start := indentation + filler.encode()) <= len(kept[row]):
                 kept[row] = start.ljust(len(kept[row]))
     return b"\n".join(kept)
+
+
+def may_define(text: bytes) -> bool:
+    """Whether lines that do not parse hold something shaped like a signature."""
+    return any(not _CONTROL.match(text, text.rfind(b"\n", 0, match.start()) + 1) for match in _SIGNATURE.finditer(text))
 
 
 def _spaces(data: bytes) -> bytes:
@@ -124,14 +129,12 @@ class Search:
         return None
 
     def _open(self, chunk: range, before: Rows, after: Rows) -> Iterator[Damage]:
-        inner = range(0)
         for inner in self._interiors(chunk) if len(before) < _DEEPEST else ():
             head, foot = range(chunk.start, inner.start), range(inner.stop, chunk.stop)
             if self._parses(*before, head, foot, *after):
                 yield from self._search(inner, (*before, head), (foot, *after))
                 return
-        may_define = bool(_SIGNATURE.search(self._lines.join(inner))) and not self._parses(*before, inner, *after)
-        yield Damage(chunk, before, after, may_define)
+        yield Damage(chunk, before, after)
 
     def _interiors(self, chunk: range) -> Iterator[range]:
         """Where the chunk's last indented block may start: a long header's lines are indented too."""

@@ -4,14 +4,13 @@ import re
 from bisect import bisect_right
 from operator import attrgetter
 
-from tree_sitter import Node
-
 from pruner.outline.captures import Captures, Definition
 from pruner.outline.languages import Language
 from pruner.outline.lines import Lines
 
 # Matched against the reversed file, from the start of a name: an accessor, then the receiver if it is a name.
 _RECEIVER = re.compile(rb"(?:\.(?!\.)(?:[?&]|!!?)?|::|>-\??|\\(?!\s))\s{0,200}(?:(\)\()?([\w\x80-\xff]{1,200}))?")
+_EXTENT = attrgetter("byte_range")
 
 
 def attach(definitions: list[Definition], captures: Captures, lines: Lines, language: Language) -> None:
@@ -19,28 +18,34 @@ def attach(definitions: list[Definition], captures: Captures, lines: Lines, lang
     backwards = data[::-1]
     edges, innermost = _innermost(definitions)
 
-    def qualified(node: Node, around: Definition) -> str:
-        start, end = node.byte_range
-        name = data[start : min(end, start + 200)].decode(errors="replace")
-        before = _RECEIVER.match(backwards, len(data) - start)
-        if before is None:
-            return name
-        receiver = (before[2] or b"")[::-1].decode(errors="replace")
-        if receiver in language.super:
-            return f"super.{name}"
-        if before[1] or not receiver:
-            return name if before[0].startswith(b"\\") else f"?.{name}"
-        return f"self.{name}" if receiver in language.self or receiver == around.receiver else f"{receiver}.{name}"
+    known: dict[tuple[bytes, bytes | None, str], str] = {}
 
-    for node in captures.nodes["reference.base"]:
-        if around := innermost[bisect_right(edges, node.start_byte) - 1]:
-            around.bases.append(qualified(node, around))
+    def qualified(start: int, end: int, around: Definition) -> str:
+        before = _RECEIVER.match(backwards, len(data) - start)
+        key = (data[start : min(end, start + 200)], before and before[0], around.receiver)
+        if key not in known:
+            known[key] = _prefix(before, around.receiver, language) + key[0].decode(errors="replace")
+        return known[key]
+
+    for start, end in sorted(map(_EXTENT, captures.nodes["reference.base"])):
+        if around := innermost[bisect_right(edges, start) - 1]:
+            around.bases.append(qualified(start, end, around))
     used = captures.nodes["reference.call"] + captures.nodes["reference.type"]
-    for node in sorted(used, key=attrgetter("start_byte")):
-        start = node.start_byte
+    for start, end in sorted(map(_EXTENT, used)):
         around = innermost[bisect_right(edges, start) - 1]
         if around and start not in captures.definitions:
-            around.references[qualified(node, around)] = None
+            around.references[qualified(start, end, around)] = None
+
+
+def _prefix(before: re.Match[bytes] | None, own_receiver: str, language: Language) -> str:
+    if before is None:
+        return ""
+    receiver = (before[2] or b"")[::-1].decode(errors="replace")
+    if receiver in language.super:
+        return "super."
+    if before[1] or not receiver:
+        return "" if before[0].startswith(b"\\") else "?."
+    return "self." if receiver in language.self or receiver == own_receiver else receiver + "."
 
 
 def _innermost(definitions: list[Definition]) -> tuple[list[int], list[Definition | None]]:

@@ -6,12 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 from tree_sitter import Node
 
-from pruner.outline.captures import Captures, Definition
+from pruner.outline.captures import CALLABLES, VALUES, Captures, Definition
 from pruner.outline.languages import Language
 from pruner.outline.lines import Lines
 
-VALUES = frozenset({"variable", "constant", "field", "property", "key"})
-CALLABLES = frozenset({"function", "method", "test", "macro"})
 _NOT_OWNERS = CALLABLES | {"namespace", "section"}
 
 # Among nodes of equal extent, the earlier role is the outer. A node with several roles takes the first.
@@ -48,7 +46,7 @@ class Scopes:
         self.definitions: list[Definition] = []
         self.regions: list[Region] = []
         self.imports: list[Node] = []
-        self.pinned: list[tuple[int, int]] = []  # bytes that no enclosing fold may hide
+        self.pinned = list(captures.suspects)  # bytes that no enclosing fold may hide
         stack = [_Scope(len(lines.data) + 1, None, "open", False)]
         for start, negated_end, _, role, item in _events(captures, lines):
             while stack[-1].end <= start:
@@ -120,9 +118,7 @@ class Scopes:
             if not self._is_new_field(definition, parent):
                 return None
             is_value = True
-        elif is_value and scope.local:
-            return None
-        elif parent and scope.place == "signature" and not is_value and _is_alias(definition, parent):
+        elif scope.local if is_value else scope.place == "signature" and _is_alias(definition, parent):
             return None
         if parent and is_value and parent.kind in VALUES and definition.kind != "key" and definition.end >= parent.end:
             parent = parent.parent  # `a = b = 1` and `int a, b` define siblings
@@ -163,8 +159,10 @@ class Scopes:
         return True
 
 
-def _is_alias(inner: Definition, outer: Definition) -> bool:
+def _is_alias(inner: Definition, outer: Definition | None) -> bool:
     """`const f = function g() {}` defines one function."""
+    if outer is None:
+        return False
     is_alike = inner.kind == outer.kind or {inner.kind, outer.kind} == {"function", "method"}
     return is_alike and inner.start > outer.start and (inner.end == outer.end or inner.name == outer.name)
 
