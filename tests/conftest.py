@@ -27,8 +27,10 @@ def private_home(tmp_path_factory, monkeypatch):
 def ctxprune():
     """Run the real command."""
 
-    def run(*args, stdin="", env=None, **options):
+    def run(*args, stdin="", env=None, unprivileged=False, **options):
         command = [sys.executable, "-m", "pruner", *map(str, args)]
+        if unprivileged and os.geteuid() == 0:  # root reads and writes past any file's mode
+            command = ["setpriv", "--bounding-set", "-dac_override,-dac_read_search", *command]
         environment = os.environ | (env or {})
         return subprocess.run(
             command, input=stdin, capture_output=True, encoding="utf-8", env=environment, timeout=120, **options

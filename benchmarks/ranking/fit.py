@@ -16,14 +16,16 @@ from benchmarks.ranking.snapshots import Task, corpus_of, read_tasks
 from pruner.index.corpus import Corpus
 from pruner.index.record import CALLABLE
 from pruner.score.model import WEIGHTS_FILE, Signals, fitted_weights
+from pruner.score.needs import need_signals
 from pruner.score.places import Place
 from pruner.score.query import Query
+from pruner.score.ranking import chances_of
 from pruner.score.references import Address, Resolver
 from pruner.score.stages import FILES, run_stages
 from pruner.score.symbols import symbol_at
 from pruner.score.task import read_task
 
-STAGES = ("files", "symbols", "context")
+STAGES = ("files", "symbols", "needs", "context")
 FOLDS = 5
 PENALTY = 0.3
 
@@ -37,9 +39,9 @@ class Example(NamedTuple):
     missing: int  # wanted things that are no candidate
 
 
-def edited(task: Task, corpus: Corpus) -> list[Address | None]:
+def located(entries: list[Task], corpus: Corpus) -> list[Address | None]:
     found: list[Address | None] = []
-    for edit in task["edits"]:
+    for edit in entries:
         file = corpus.by_label.get(edit["path"])
         symbols = () if file is None else corpus.record(file).outline.symbols
         number = symbol_at(symbols, Place("line", "", edit["name_line"]))
@@ -59,7 +61,7 @@ def extract(task: Task, work: Path) -> dict[str, Example]:
     with corpus_of(task, work) as corpus:
         query, resolver = Query(read_task(task["task"]), corpus), Resolver(corpus)
         stages = run_stages(query, resolver, fitted_weights(), FILES, ())
-        wanted: set[object] = set(edited(task, corpus))
+        wanted: set[object] = set(located(task["edits"], corpus))
         files: set[object] = {corpus.by_label.get(edit["path"]) for edit in task["edits"]}
 
         def of_functions(signals: Signals, addresses: list[Address]) -> Example:
@@ -70,7 +72,10 @@ def extract(task: Task, work: Path) -> dict[str, Example]:
             ]
             return example(signals, addresses, keep, wanted)
 
+        candidates, signals = need_signals(query, resolver, chances_of(stages))
+        uses: set[object] = set(located(task["uses"], corpus))
         return {
+            "needs": example(signals, candidates, list(range(len(candidates))), uses),
             "files": example(stages.files.signals, range(len(corpus.files)), sorted(query.sources), files),
             "symbols": of_functions(stages.symbols.signals, stages.items),
             "context": of_functions(stages.context.signals, [stages.items[item] for item in stages.shortlist]),
@@ -164,7 +169,10 @@ def main() -> None:
             into[stage] = {name: round(float(weight), 2) for name, weight in zip(table.names, weights, strict=True)}
         totals = table.held_out(folds, by_fold)
         ranks, loss = table.worst_ranks(totals), table.losses(totals)[0].mean()
-        for name, among in (("issues", issues), ("commits", ~issues)):
+        groups = (
+            {"uses": table.found + table.missing > 0} if stage == "needs" else {"issues": issues, "commits": ~issues}
+        )
+        for name, among in groups.items():
             tops = "  ".join(f"top {n}: {np.mean(ranks[among] <= n):.3f}" for n in (1, 5, 10, 30, 60, 10_000))
             print(f"{stage:8} {name:8} {tops}  loss {loss:.3f}")
     if args.ablate:

@@ -5,10 +5,14 @@ import importlib
 import io
 import os
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from pruner.errors import PrunerError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 COMMANDS = (
     *("pack", "rank", "skeleton", "show", "find", "compact", "state"),
@@ -26,6 +30,11 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"pruner.cli.{cmd_name}").command
         command.name = cmd_name
         return command
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """`ctxprune PATH…` is short for `ctxprune pack PATH…`."""

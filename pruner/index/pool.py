@@ -8,7 +8,6 @@ import io
 import os
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import cast
@@ -58,24 +57,24 @@ class _Workers:
 
     def run(self, jobs: list[Job]) -> Batch:
         while True:
-            with tempfile.TemporaryFile() as errors:
-                started, payload = self._attempt(jobs, errors.fileno())
-                with contextlib.suppress(msgspec.DecodeError):
-                    return msgspec.msgpack.decode(payload, type=Batch)
-                if self._stopped or not started or not jobs[started - 1].parse:
-                    errors.seek(0)
-                    cause = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-                    raise PrunerError(f"a process that reads files ended early: {cause or 'it was killed'}")
+            started, payload, complaint = self._attempt(jobs)
+            with contextlib.suppress(msgspec.DecodeError):
+                return msgspec.msgpack.decode(payload, type=Batch)
+            if self._stopped or not started or not jobs[started - 1].parse:
+                cause = complaint.decode(errors="replace").strip().rpartition("\n")[2]
+                raise PrunerError(f"a process that reads files ended early: {cause or 'it was killed'}")
             jobs[started - 1] = replace(jobs[started - 1], parse=False)
             self._started -= started
 
-    def _attempt(self, jobs: list[Job], errors: int) -> tuple[int, bytes]:
-        """How many files the worker began, and its result if it lived."""
+    def _attempt(self, jobs: list[Job]) -> tuple[int, bytes, bytes]:
+        """How many files the worker began, its result if it lived, and its last words if not."""
         # The working folder is someone's repository: nothing may be imported from it by accident.
         package_home = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
         search_path = [*(entry for entry in sys.path if entry not in ("", os.getcwd())), package_home]
         command = [sys.executable, "-P", "-c", _START, *search_path]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors) as process:
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as process:
             self._processes.append(process)
             if self._stopped:
                 process.kill()
@@ -89,8 +88,8 @@ class _Workers:
                 if self._progress:
                     self._progress(self._started, self._total)
                 if finished:
-                    return started, payload + output.read()
-            return started, b""
+                    return started, payload + output.read(), b""
+            return started, b"", cast(io.BufferedReader, process.stderr).read()
 
     def stop(self) -> None:
         self._stopped = True

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pruner.errors import PrunerError
 from pruner.outline import language_for, outline
 from pruner.outline.model import Outline, Span, Symbol
 from pruner.source.text import split_lines
@@ -35,10 +34,7 @@ def build_record(text: str, label: str, parse: bool = True) -> Record:
     language = language_for(label, lines[0] if lines else "")
     found = Outline(language.name if language else None, has_error=bool(language))
     if language and parse:
-        try:
-            found = outline(text, language)
-        except PrunerError:
-            pass  # the grammar gave up: the file takes part in chunks
+        found = outline(text, language)
     return record_of(lines, found)
 
 

@@ -12,6 +12,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec import Struct
 
+from pruner.errors import PrunerError
 from pruner.index.record import build_record, file_terms, path_term
 from pruner.source.kinds import reason_to_skip_text
 from pruner.source.listing import Found
@@ -22,7 +23,7 @@ from pruner.source.words import terms
 COUNT_BITS = 8  # a posting is a document's number above a count
 MAX_COUNT = (1 << COUNT_BITS) - 1
 STARTED, FINISHED = b".", b"\n"
-_SECONDS_A_FILE = 60
+SECONDS_A_FILE = 60
 
 
 class Job(Struct, frozen=True, array_like=True):
@@ -70,14 +71,18 @@ def read_batch(jobs: list[Job], on_start: Callable[[], None]) -> Batch:
             documents.append(Document(job.number, digest, skipped=error.reason))
             continue
         text = mask(raw, found.label)
+        parse = job.parse
         if job.wants_record:
-            record = build_record(text, found.label, job.parse)
+            try:
+                record = build_record(text, found.label, parse)
+            except PrunerError:  # the grammar gave up, so the file takes part in chunks
+                record, parse = build_record(text, found.label, parse=False), False
             records[job.number] = msgspec.msgpack.encode(record)
             counts, length = file_terms(record), sum(record.lengths)
         else:
             counts = terms(text)
             length = counts.total()
-        documents.append(Document(job.number, digest, len(text), length, text != raw, crashed=not job.parse))
+        documents.append(Document(job.number, digest, len(text), length, text != raw, crashed=not parse))
         counts.update(dict.fromkeys(map(path_term, terms(os.path.splitext(found.label)[0])), 1))
         shifted = job.number << COUNT_BITS
         for term, count in counts.items():
@@ -90,7 +95,7 @@ def main() -> None:
     output = sys.stdout.buffer
 
     def on_start() -> None:
-        faulthandler.dump_traceback_later(_SECONDS_A_FILE, exit=True)  # fires even if a grammar holds the GIL
+        faulthandler.dump_traceback_later(SECONDS_A_FILE, exit=True)  # fires even if a grammar holds the GIL
         output.write(STARTED)
         output.flush()
 

@@ -6,6 +6,8 @@ from typing import Protocol
 from pruner.packing.greedy import fill
 
 _FULL = 0.985
+_FULL_ENOUGH = 0.97
+_TRADES = 8
 _PATIENCE = 60
 _REFILLS = 4
 
@@ -48,6 +50,33 @@ class Fitter:
             if len(self._taken) == before:
                 return
             self._settle()
+
+    def top_up(self, offers: Callable[[], Iterable[Offer]]) -> None:
+        """In a tiny budget one line is a large share, so trade the last few upgrades for ones that fit better."""
+        for traded in range(min(_TRADES, len(self._taken))):
+            if self.tokens >= self.budget * _FULL_ENOUGH:
+                return
+            kept, before = len(self._taken) - traded, self.tokens
+            given_up = [upgrade for _, upgrade, _ in self._taken[kept:]]
+            self._undo_to(kept)
+            for _ in range(_TRADES):
+                room = (self.budget - self.tokens) / self._scale
+                prices = {upgrade: upgrade.price() for _, guess, upgrade in offers() if guess <= 2 * room + 20}
+                fitting = [upgrade for upgrade, price in prices.items() if 0 < price <= room]
+                if not fitting:
+                    break
+                self._take(max(fitting, key=prices.__getitem__))
+                self._settle()
+            if self.tokens <= before:
+                self._undo_to(kept)
+                for upgrade in given_up:
+                    self._take(upgrade)
+                self._settle()
+
+    def _undo_to(self, count: int) -> None:
+        while len(self._taken) > count:
+            self._taken.pop()[2]()
+        self.tokens = self._measure()
 
     def _take(self, upgrade: Upgrade) -> None:
         self._taken.append((upgrade.price(), upgrade, upgrade.take()))

@@ -37,7 +37,9 @@ def whole_pack(corpus: Corpus, layout: Layout) -> Pack | None:
     for file in sorted(range(len(corpus.files)), key=lambda file: corpus.files[file].role == "test"):
         label, lines = corpus.files[file].label, corpus.lines(file)
         language = language_for(label, lines[0] if lines else "")
-        sections.append(render.section(layout.format, label, language and language.name, "\n".join([*lines, ""])))
+        sections.append(
+            render.section(layout.format, label, language.name if language else None, "\n".join([*lines, ""]))
+        )
         files.append(PackedFile(label, "whole", len(lines), ()))
     rest = render.Rest(len).text(0, len(corpus.skipped), ())
     text = render.document(layout.format, render.opening(False, layout.base), sections, rest)
@@ -78,7 +80,8 @@ class Packer:
                 break
         for _ in range(_EDGE_ROUNDS):
             if not fitter.is_full:
-                fitter.offer([*edge_offers(self.canvas, self._shown()), *self._names(len(self._places))])
+                fitter.offer(self._scraps())
+        fitter.top_up(self._scraps)
         if fitter.tokens > budget or not fitter.has_any:
             raise PrunerError(f"a budget of {budget} tokens is too small to hold anything: give at least 100")
         return _result(self._corpus, self._layout, self._text(), fitter.tokens, list(map(self._packed, self._shown())))
@@ -89,7 +92,7 @@ class Packer:
         scores = dict.fromkeys(ranking.needs, 0.0) | ranking.scores
         if ranking.focus:
             yield list(symbol_offers(self.canvas, ranking, ((a, scores[a]) for a in ranking.focus)))
-        yield [*symbol_offers(self.canvas, ranking, scores.items()), *self._names(_NAMED_FILES)]
+        yield [*symbol_offers(self.canvas, ranking, scores.items()), *self._names()]
         ranked = {file for file, _ in ranking.scores}
         waiting, size = [file for file in ranking.files if file not in ranked], 20
         while waiting:
@@ -105,8 +108,11 @@ class Packer:
                 if not is_set_in_body(symbol, symbols):
                     yield (file, number), 1e-4 / (1 + place)
 
-    def _names(self, most: int) -> Iterator[Offer]:
-        for file in self.ranking.files[: min(most, 10 * _NAMED_FILES)]:
+    def _scraps(self) -> list[Offer]:
+        return [*edge_offers(self.canvas, self._shown()), *self._names()]
+
+    def _names(self) -> Iterator[Offer]:
+        for file in self.ranking.files[:_NAMED_FILES]:
             if file not in self.canvas.views or self.canvas.views[file].is_empty:
                 gain = FILE_NAME * self.ranking.file_scores[file] + 1e-12
                 yield gain, 4, _Name(self._rest, self._corpus.files[file].label)

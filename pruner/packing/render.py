@@ -48,12 +48,15 @@ class Rest:
 
     def price(self, label: str) -> int:
         folder, name = _split(label)
+        if name in self._names.get(folder, ()):
+            return 0
         return self._count(f" {name},") + (0 if self._names.get(folder) else self._count(f"- {folder}:"))
 
     def add(self, label: str) -> Callable[[], None]:
         folder, name = _split(label)
-        self._names[folder].add(name)
-        return lambda: self._names[folder].discard(name)
+        before = self._names[folder]
+        self._names[folder] = before | {name}
+        return lambda: self._names.update({folder: before})
 
     def text(self, unshown: int, skipped: int, shown: Iterable[str]) -> str:
         if not unshown + skipped:

@@ -4,6 +4,7 @@ import difflib
 import os
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pruner.errors import PrunerError
 from pruner.outline import language_for
@@ -29,7 +30,7 @@ def show_code(target: str, within: Sequence[str | os.PathLike[str]] | None = Non
     spans = _spans_of(path, lines, name) if name else [span or (1, len(lines))]
     if len(spans) == 1:
         return "".join(f"{line}\n" for line in lines[spans[0][0] - 1 : spans[0][1]])
-    between = (Fold(a[1] + 1, b[0] - 1, "comment") for a, b in zip(spans, spans[1:], strict=False))
+    between = (Fold(a[1] + 1, b[0] - 1, "comment") for a, b in pairwise(spans))
     folds = [fold for fold in between if "".join(lines[fold.start - 1 : fold.end]).strip()]
     text = render(lines[: spans[-1][1]], folds, language_for(path, lines[0]))
     return text.split("\n", spans[0][0] - 1)[-1] + "\n"

@@ -13,8 +13,10 @@ _PYTHON_FRAMES = (
     rf"^\s*(?:File )?(?P<path>\S{{1,300}}\.py)(?::(?P<line>\d{{1,9}}))?[,:]? in {_FUNCTION}",
 )
 _OTHER_FRAMES = (
-    r"^\s*at (?:[\w.@]{1,80}/{1,2})?(?P<package>[\w.$]{1,300})\.[\w$]+\.(?P<function>[\w$<>]+)\((?P<path>\w+\.\w+):(?P<line>\d{1,9})\)",
-    r"^\s*at (?:async |new )?(?:(?P<function>[^\s(]{1,200}) (?:\[as \w+\] )?\()?(?P<path>[^()\n]{1,300}?):(?P<line>\d{1,9})(?::\d+)?\)?$",
+    r"^\s*at (?:[\w.@]{1,80}/{1,2})?(?P<package>[\w.$]{1,300})\.[\w$]+\.(?P<function>[\w$<>]+)"
+    r"\((?P<path>\w+\.\w+):(?P<line>\d{1,9})\)",
+    r"^\s*at (?:async |new )?(?:(?P<function>[^\s(]{1,200}) (?:\[as \w+\] )?\()?"
+    r"(?P<path>[^()\n]{1,300}?):(?P<line>\d{1,9})(?::\d+)?\)?$",
     r"^\t(?P<path>\S{1,300}\.go):(?P<line>\d{1,9})",
     rf"^\s*(?:from )?(?P<path>\S{{1,300}}\.rb):(?P<line>\d{{1,9}}):in [`']{_FUNCTION}",
 )
@@ -75,7 +77,7 @@ class Paths:
 
     def matching(self, path: str) -> list[int]:
         parts = [part for part in re.split(r"[/\\]", path) if part not in ("", ".", "..")][::-1]
-        best, found = 0, []
+        best, found = 0, list[int]()
         for file, label in self._by_name.get(parts[0], ()) if parts else ():
             ours = label.split("/")[::-1]
             whole = min(len(ours), len(parts))

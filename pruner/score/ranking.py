@@ -46,7 +46,7 @@ def rank_corpus(
 
     pinned = pointed_at(query) | chosen
     stages = run_stages(query, resolver, weights, max(width, FILES), pinned)
-    scores = _chances(stages)
+    scores = chances_of(stages)
     for place, address in enumerate(pinned):
         scores[address] = 1 + scores.get(address, 0.0) * (address in chosen) + 1 / (1 + place) / 100
     file_scores = [chance / 10 for chance in stages.files.chances]
@@ -57,7 +57,7 @@ def rank_corpus(
     return Ranking(corpus, query, scores, needs, list(chosen), _in_order(corpus, file_scores), file_scores, explain)
 
 
-def _chances(stages: Stages) -> dict[Address, float]:
+def chances_of(stages: Stages) -> dict[Address, float]:
     """The shortlist shares out anew what it held; the rest keep their chances."""
     chances = list(stages.symbols.chances)
     held = sum(chances[item] for item in stages.shortlist)

@@ -114,7 +114,7 @@ def _name_signals(query: Query, record: Record) -> Signals:
 
 
 def _mentioned(query: Query, names: Counter[str], name: str) -> float:
-    return math.log2(1 + names[name]) ** 0.7 * query.distinctness(name)
+    return math.pow(math.log2(1 + names[name]), 0.7) * query.distinctness(name)
 
 
 def _owner_signals(query: Query, owner: str) -> dict[str, float]:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from pruner.score.places import Place, changes_in, frames_in, mentions_in
@@ -105,7 +106,7 @@ def _names(written: list[str]) -> Counter[str]:
     names: Counter[str] = Counter()
     for name in written:
         parts = re.split(r"\.|::|#|->", name)
-        names.update([*parts, *map(".".join, zip(parts, parts[1:], strict=False))])
+        names.update([*parts, *map(".".join, pairwise(parts))])
     return names
 
 

@@ -135,7 +135,7 @@ class _Walk:
 
     def _visit(self, entry: Path) -> bool:
         """Record the entry, and say whether the walker can leave it."""
-        path = str(entry)
+        path = _true_name(str(entry))
         folder, name = os.path.split(path)
         try:
             mode = os.lstat(path).st_mode
@@ -205,6 +205,16 @@ class _Walk:
             store = os.path.join(folder, link[1])
             store = os.path.join(store, _small_text(os.path.join(store, "commondir")).strip())
         self.watched.append(os.path.join(store, "info", "exclude"))
+
+
+def _true_name(path: str) -> str:
+    """The walker hands over a name that is not UTF-8 with its stray bytes replaced."""
+    if "\ufffd" not in path or os.path.lexists(path):
+        return path
+    folder, name = os.path.split(path)
+    folder = _true_name(folder)
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    return os.path.join(folder, next((n for n in names if os.fsencode(n).decode(errors="replace") == name), name))
 
 
 def _matcher(patterns: Sequence[str]) -> Callable[[str], bool] | None:

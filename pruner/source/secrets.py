@@ -48,7 +48,8 @@ _SETTINGS_FILE = (
 _CREDENTIAL = r"(?:api|access|secret|private|auth|bearer|refresh|session|signing|encryption|master|bot|account)[_.-]?$"
 _PLACEHOLDER = (
     r"(?i:^(?:(?:\w*[_. -])?(?:pass|password|secret|token|key)s?\d?|none|null|nil|true|false|yes|no|str|string|"
-    r"required|optional|include|omit|same-origin|x+|\W+)$|^(?:your|enter)[_ -]|\b(?:password|passphrase)\b.* | password\b)"
+    r"required|optional|include|omit|same-origin|x+|\W+)$|"
+    r"^(?:your|enter)[_ -]|\b(?:password|passphrase)\b.* | password\b)"
     r"|^[A-Z]+(?:_[A-Z]+)+$|^\$[A-Za-z_]+$|[$#]\{|\$\(|^\{.*\}$|%s|%\(|^<.*>$|^(?:\.{0,2}|~)/[a-z]+[/.]|^https?://"
 )
 
