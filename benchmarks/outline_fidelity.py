@@ -17,6 +17,7 @@ import statistics
 import subprocess
 import warnings
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import tree_sitter
@@ -26,6 +27,7 @@ from pruner.errors import PrunerError
 from pruner.outline import Language, language_for, language_named, outline
 from pruner.outline.grammar import syntax_of
 from pruner.outline.markers import render
+from pruner.source.notebooks import readable
 from pruner.source.text import read_text
 
 CTAGS_KINDS = {
@@ -45,6 +47,9 @@ CTAGS_OPTIONS = [
 # Ctags reports each Kotlin lambda, and each of its parameters, as a method.
 KOTLIN_DEFINITION = re.compile(r"\b(fun|class|object|interface|typealias)\b")
 SKIPPED_FOLDERS = {".git", "node_modules"}
+
+Reader = Callable[[str], Iterable[tuple[int, str]]]
+Parser = Callable[[str, Language], bool]
 
 
 def files_of(language: Language, root: Path) -> list[Path]:
@@ -89,9 +94,9 @@ def parses(text: str, language: Language) -> bool:
     return not tree_sitter.Parser(syntax_of(language.grammar)).parse(text.encode()).root_node.has_error
 
 
-def measure(language: Language, root: Path, ctags: str, verbose: bool) -> str:
+def measure(language: Language, root: Path, ctags: str, verbose: bool, reader: Reader | None, parses: Parser) -> str:
     paths = files_of(language, root)
-    tags = {} if language.name == "python" else ctags_definitions(ctags, paths)
+    tags = {} if reader else ctags_definitions(ctags, paths)
     count = tokens.load().count
     totals: Counter[str] = Counter()
     savings = []
@@ -103,7 +108,7 @@ def measure(language: Language, root: Path, ctags: str, verbose: bool) -> str:
 
     for path in paths:
         try:
-            text = read_text(path)
+            text = readable(read_text(path), path.name)
             found = outline(text, language_for(str(path)) or language, references=False)
         except PrunerError as error:
             note("refused", str(path), str(error))
@@ -116,7 +121,7 @@ def measure(language: Language, root: Path, ctags: str, verbose: bool) -> str:
         named = {number for symbol in found.symbols for number in range(symbol.start, symbol.name_line + 1)}
         imported = {number for each in found.imports for number in range(each.start, each.end + 1)}
         totals["files"] += 1
-        for number, name in python_definitions(text) if language.name == "python" else tags.get(str(path), ()):
+        for number, name in reader(text) if reader else tags.get(str(path), ()):
             if number in imported:
                 continue
             totals["definitions"] += 1
@@ -139,8 +144,8 @@ def measure(language: Language, root: Path, ctags: str, verbose: bool) -> str:
     return "| " + " | ".join(map(str, cells)) + " |"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def main(description: str | None, readers: dict[str, Reader], parses: Parser) -> None:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("repositories", nargs="+", metavar="LANGUAGE=PATH")
     parser.add_argument("--ctags", default="ctags", help="Universal Ctags, built with JSON output")
     parser.add_argument("-v", "--verbose", action="store_true")
@@ -148,8 +153,9 @@ def main() -> None:
     print("| Language | Repository | Files | Definitions | Shown | Symbols | Skeletons that parse | Median saving |")
     print("|---|---|---|---|---|---|---|---|")
     for name, _, path in (each.partition("=") for each in args.repositories):
-        print(measure(language_named(name), Path(path).expanduser(), args.ctags, args.verbose), flush=True)
+        language, root = language_named(name), Path(path).expanduser()
+        print(measure(language, root, args.ctags, args.verbose, readers.get(language.name), parses), flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, {"python": python_definitions}, parses)

@@ -42,7 +42,7 @@ class Definition:
 
 
 class Captures:
-    def __init__(self, grammar: Grammar, lines: Lines) -> None:
+    def __init__(self, grammar: Grammar | None, lines: Lines) -> None:
         self._grammar = grammar
         self._lines = lines
         self.definitions: dict[int, Definition] = {}  # by where the name starts
@@ -125,7 +125,7 @@ class Captures:
     def _word(self, capture: str, pattern: int, captured: dict[str, list[Node]]) -> str:
         """The captured text on one line and without quotes, or else what the pattern gives with `#set!`."""
         if capture not in captured:
-            return self._grammar.query.pattern_settings(pattern).get(capture) or ""
+            return (self._grammar and self._grammar.query.pattern_settings(pattern).get(capture)) or ""
         start, end = captured[capture][0].start_byte, captured[capture][-1].end_byte
         text = self._lines.text(start, min(end, start + _LONGEST_NAME))
         return text if text.isidentifier() else " ".join(text.split()).strip("\"'`").lstrip(":@$")

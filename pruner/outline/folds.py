@@ -90,7 +90,8 @@ class Folder:
                 merged
                 and (before := merged[-1]).kind == fold.kind
                 and lines.indent(before.start - 1) == lines.indent(fold.start - 1)
-                and fold.start - before.end <= 1
+                and (fold.start - before.end <= 1 or fold.kind == "body")
+                and all(map(lines.is_blank, range(before.end, fold.start - 1)))
             ):
                 merged[-1] = Fold(before.start, fold.end, fold.kind)
             else:

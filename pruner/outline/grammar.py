@@ -76,15 +76,19 @@ def load(language: Language, references: bool) -> Grammar:
     paragraphs = []
     for paragraph in language.patterns.split("\n\n"):
         captures = {name for name in _CAPTURE.findall(paragraph) if name and not name.startswith("_")}
-        for name in sorted(captures - CAPTURES):
-            if not re.fullmatch(r"definition\.[a-z]+", name):
-                raise PrunerError(f"{language.name}.scm: unknown capture @{name}")
+        check_captures(captures, language)
         if references or not captures or captures - {"reference.call", "reference.type"}:
             paragraphs.append(paragraph)
     try:
         return Grammar(syntax, tree_sitter.Query(syntax, "\n\n".join(paragraphs)))
     except tree_sitter.QueryError as error:
         raise PrunerError(f"{language.name}.scm: {error}") from error
+
+
+def check_captures(captures: set[str], language: Language) -> None:
+    for name in sorted(captures - CAPTURES):
+        if not re.fullmatch(r"definition\.[a-z]+", name):
+            raise PrunerError(f"{language.name}.scm: unknown capture @{name}")
 
 
 def _check_expressions(language: Language) -> None:

@@ -11,6 +11,10 @@ from pruner.outline.lines import Lines
 
 
 def read(lines: Lines, language: Language, references: bool, deadline: Deadline) -> Captures:
+    if language.grammar == "regex":
+        from pruner.outline.scanning import scan
+
+        return scan(lines, language, deadline)
     grammar = load(language, references)
     captures = Captures(grammar, lines)
     data = recovery.blank(lines.data, language.ignore) if language.ignore else lines.data
