@@ -10,6 +10,7 @@ from pruner.index.record import Record, definition_term
 from pruner.index.store import Store
 from pruner.index.worker import COUNT_BITS, MAX_COUNT, Document, Job, digest_of
 from pruner.source.listing import Found, Skipped
+from pruner.source.notebooks import readable
 from pruner.source.secrets import mask
 from pruner.source.text import UnreadableError, decode, read_bytes, split_lines
 
@@ -101,6 +102,6 @@ class Corpus:
                 raise StaleError(found.label) from error
             if digest_of(data) != document.digest:
                 raise StaleError(found.label)
-            text = decode(data)
+            text = readable(decode(data), found.label)
             self._lines[file] = split_lines(mask(text, found.label) if document.has_secrets else text)
         return self._lines[file]

@@ -16,6 +16,7 @@ from pruner.errors import PrunerError
 from pruner.index.record import build_record, file_terms, path_term
 from pruner.source.kinds import reason_to_skip_text
 from pruner.source.listing import Found
+from pruner.source.notebooks import readable
 from pruner.source.secrets import mask
 from pruner.source.text import UnreadableError, decode, read_bytes
 from pruner.source.words import terms
@@ -64,7 +65,8 @@ def read_batch(jobs: list[Job], on_start: Callable[[], None]) -> Batch:
         found, digest = job.found, b""
         try:
             data = read_bytes(os.fsdecode(found.location))
-            digest, raw = digest_of(data), decode(data)
+            digest = digest_of(data)
+            raw = readable(decode(data), found.label)
             if not found.asked_for and (reason := reason_to_skip_text(raw, found.role)):
                 raise UnreadableError(found.label, reason)
         except UnreadableError as error:

@@ -4,6 +4,7 @@ import os
 
 from pruner.errors import PrunerError
 from pruner.source.kinds import is_secret_file
+from pruner.source.notebooks import readable
 from pruner.source.paths import label_of
 from pruner.source.secrets import mask
 from pruner.source.text import MAX_FILE_BYTES, read_text, split_lines
@@ -17,4 +18,5 @@ def masked_lines(path: str, text: str | None = None) -> list[str]:
         text = read_text(path)
     elif len(text) > MAX_FILE_BYTES:
         raise PrunerError(f"the text is larger than {MAX_FILE_BYTES // 1_000_000} MB")
-    return split_lines(mask(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), path))
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return split_lines(mask(readable(text, path), path))
