@@ -90,18 +90,31 @@ class Captures:
                 for node in self.nodes[role]
                 if (end := node.end_byte) - (start := node.start_byte) >= LONG_PART or data.find(b"\n", start, end) >= 0
             ]
+        self._return_trailing_comments()
+
+    def _return_trailing_comments(self) -> None:
+        """A block that ends with its indentation may take in the comments of what follows it."""
+        lines, comments = self._lines, self.nodes["comment.trailing"]
+        starts = {
+            lines.last_row(each.end_byte): each.start_byte for each in comments if lines.opens_line(each.start_byte)
+        }
+        self.nodes["comment"] += comments
+        for each in self.definitions.values() if starts else ():
+            while each.start < (start := starts.get(lines.last_row(each.end), 0)) < each.end:
+                each.end = start
 
     def _closed_bodies(self) -> bytearray:
-        """True for each byte in the inner lines of a body that holds no definition."""
+        """True for each byte in the inner lines of a body that holds no definition, export or damage."""
         data = self._lines.data
         closed = bytearray(len(data) + 3)
-        opened = sorted([*self.definitions, *(start for start, *_ in self.damage)])
+        exports = (node.start_byte for node in self.nodes["export"])
+        opened = sorted([*self.definitions, *(start for start, *_ in self.damage), *exports])
         for node in self.nodes["body"]:
             start, end = node.byte_range
             if closed[start] or node.has_error or bisect_left(opened, start) != bisect_left(opened, end):
                 continue
             first, last = data.find(b"\n", start, end), data.rfind(b"\n", start, end)
-            closed[first:last] = b"\1" * (last - first)
+            closed[first + 1 : last + 1] = b"\1" * (last - first)
         return closed
 
     def _define(self, kind: str, pattern: int, captured: dict[str, list[Node]], limit: int | None) -> None:

@@ -16,7 +16,7 @@ from pruner.errors import PrunerError
 from pruner.outline.languages import Language
 
 CAPTURES = frozenset(
-    {"name", "owner", "self", "doc", "comment", "attribute", "import", "embedded", "language"}
+    {"name", "owner", "self", "doc", "comment", "comment.trailing", "attribute", "import", "embedded", "language"}
     | {"body", "block", "literal", "text", "members", "keep", "value"}
     | {"export", "export.name", "private", "private.section", "public.section"}
     | {"reference.call", "reference.type", "reference.base"}
@@ -93,8 +93,9 @@ def check_captures(captures: set[str], language: Language) -> None:
 
 def _check_expressions(language: Language) -> None:
     names = (language.constructors, language.private_names, language.exported_names, language.constant_names)
+    layout = (language.unindented, language.indented, language.prologue)
     try:
-        for expression in (*names, language.ignore, language.ignore_on_error, language.unindented, language.prologue):
+        for expression in (*names, language.ignore, language.ignore_on_error, *layout):
             re.compile(expression)
     except re.error as error:
         raise PrunerError(f"{language.name}.scm: bad setting {error.pattern!r}: {error}") from error

@@ -38,6 +38,10 @@ def levels(lines: Lines, quiet: Lines, root: Node, language: Language, deadline:
             deadline.check()
             last = level
         found.append(level)
+    for block in re.finditer(language.indented.encode(), quiet.data, re.MULTILINE) if language.indented else ():
+        for row in range(lines.row(block.start(1)), lines.row(block.end(1))):
+            if (level := found[row]) is not None and level != CONTINUED:
+                found[row] = level + 1
     return found
 
 

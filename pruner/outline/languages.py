@@ -39,6 +39,7 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     ignore: str = ""
     ignore_on_error: str = ""
     unindented: str = ""
+    indented: str = ""
     prologue: str = ""
     filler: str = ""
     self: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from pruner.outline.languages import Language
 from pruner.outline.model import Clip, Fold
 
 MARKER = re.compile(
-    r"(?:^[ \t]*(?:\.\.\.  #|(?:(?:\?\?\? |__typename )?(?://|#|--|;|%|/\*|<!--) )?\.\.\.) |\.\.\. (?=\d+-\d+ clipped))"
+    r"(?:^[ \t]*(?:\.\.\.  #|(?:(?:\?\?\?; |__typename )?(?://|#|--|;|%|/\*|<!--) )?\.\.\.) |\.\.\. (?=\d+-\d+ clipped))"
     r"(?P<start>\d+)-(?P<end>\d+)(?: clipped|(?: \*/| -->)?[ \t\r]*$)",
     re.MULTILINE,
 )

@@ -16,7 +16,7 @@ from pruner.outline.grammar import Deadline, Grammar
 from pruner.outline.lines import Lines
 
 CONFLICT_MARKER = r"^(?:<{7}|\|{7}|={7}|>{7})(?: .*)?$"
-_CLOSER = re.compile(rb"\s*(?:[)\]}>]|end\b|</)")
+_CLOSER = re.compile(rb"\s*(?:[)\]}>]|(?:@?end|fi|done|esac)\b|</)")
 _OPENER = re.compile(rb"\s*\{")
 _DECORATOR = re.compile(rb"\s*@[\w.:]+(?:\(.*\))?\s*$")
 _SIGNATURE = re.compile(rb"\)(?:[^(){}=;]{0,80}\{|[^(){}=;\n]{0,80}:$)|\bdef\b", re.MULTILINE)
@@ -57,7 +57,10 @@ def without(lines: Lines, damage: list[Damage], filler: str) -> bytes:
 
 def may_define(text: bytes) -> bool:
     """Whether lines that do not parse hold something shaped like a signature."""
-    return any(not _CONTROL.match(text, text.rfind(b"\n", 0, match.start()) + 1) for match in _SIGNATURE.finditer(text))
+    return any(
+        not _CONTROL.match(text, text.rfind(b"\n", max(0, match.start() - 500), match.start()) + 1)
+        for match in _SIGNATURE.finditer(text)
+    )
 
 
 def _spaces(data: bytes) -> bytes:

@@ -20,13 +20,16 @@ class _Stretch:
 
     children = ()
     child_count = named_child_count = 0
-    has_error = False
+    has_error = is_missing = False
+    is_named = True
 
     def __init__(self, span: tuple[int, int]) -> None:
         self.start_byte, self.end_byte = self.id = self.byte_range = span
 
     def child(self, _index: int) -> None:
         return None
+
+    first_child_for_byte = child
 
 
 def scan(lines: Lines, language: Language, deadline: Deadline) -> Captures:
