@@ -3,7 +3,7 @@
     llama-server -m MODEL.gguf -c 4096 --port 8080
     python examples/local_model.py http://127.0.0.1:8080
 
-The script pages through Python's standard library as an agent would, and sends the whole history every time.
+The script pages through Python's asyncio package as an agent would, and sends the whole history every time.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -22,9 +23,7 @@ PAGE_LINES = 50
 
 
 def pages():
-    for path in sorted(Path(sysconfig.get_path("stdlib"), "json").glob("*.py")) + sorted(
-        Path(sysconfig.get_path("stdlib"), "asyncio").glob("*.py")
-    ):
+    for path in sorted(Path(sysconfig.get_path("stdlib"), "asyncio").glob("*.py")):
         lines = path.read_text(encoding="utf-8").splitlines()
         for start in range(0, len(lines), PAGE_LINES):
             command = f"sed -n '{start + 1},{start + PAGE_LINES}p' {path.parent.name}/{path.name}"
@@ -34,8 +33,11 @@ def pages():
 def ask(url, model, messages, max_tokens):
     body = json.dumps({"model": model, "messages": messages, "max_tokens": max_tokens}).encode()
     request = urllib.request.Request(f"{url}/v1/chat/completions", body, {"Content-Type": "application/json"})
-    with urllib.request.urlopen(request) as response:
-        answer = json.load(response)
+    try:
+        with urllib.request.urlopen(request) as response:
+            answer = json.load(response)
+    except urllib.error.HTTPError as error:
+        sys.exit(f"{error.code}: {error.read().decode()}")
     return answer["choices"][0]["message"]["content"], answer["usage"]["prompt_tokens"]
 
 

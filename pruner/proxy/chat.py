@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import msgspec
+
 from pruner.proxy.apis import ANTHROPIC, RESPONSES, Api, Json
 
 # For clients that do not mark a request for their own summary in a header.
@@ -97,6 +99,7 @@ def _texts(content: object) -> list[str]:
 
 
 def encode(value: object, *, sort_keys: bool = False) -> bytes:
-    """JavaScript clients send halves of surrogate pairs; they go back out as the same escapes."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=sort_keys)
-    return text.encode(errors="backslashreplace")
+    try:
+        return msgspec.json.encode(value, order="sorted" if sort_keys else None)
+    except UnicodeEncodeError:  # JavaScript clients send halves of surrogate pairs, which go back out as escapes
+        return json.dumps(value, separators=(",", ":"), sort_keys=sort_keys).encode()

@@ -77,5 +77,12 @@ class Plan:
             original_repeated = min(original, last.fixed + last.original)
             kept = last.sent if last.checkpoint == turn.checkpoint else 0
             sent_repeated = min(self.counted, last.fixed + kept)
-        idle = turn.time - last.time if last else None
-        return Answered(turn.time, turn.conversation, idle, original, original_repeated, self.counted, sent_repeated)
+        return Answered(
+            turn.time,
+            turn.conversation,
+            idle=turn.time - last.time if last else None,
+            original=round(original * self.scale),
+            original_repeated=round(original_repeated * self.scale),
+            sent=round(self.counted * self.scale),
+            sent_repeated=round(sent_repeated * self.scale),
+        )

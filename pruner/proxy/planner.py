@@ -138,7 +138,7 @@ class Planner:
                     break
                 scale = smaller.scale  # the server counts what is left as denser than what went
         except Exception as error:  # whatever went wrong, the request may still fit as it is
-            cause = str(error) if isinstance(error, PrunerError) else f"compaction failed with {type(error).__name__}"
+            cause = str(error) if isinstance(error, PrunerError) else f"compaction failed: {error!r:.200}"
             log.warning("%s: not compacted: %s", plan.turn.conversation, cause)
             return rested, cause
         cause = f"the system prompt, tools and user's words leave too little of a {plan.window:,}-token window"
@@ -151,7 +151,7 @@ class Planner:
             Compacted(turn.time, turn.conversation, turn.model, trigger, event.strategy, before, after, event.removed)
         )
         note = f"; {cause}" if after >= plan.policy(self._settings).trigger else ""
-        log.info("%s: %s → %s tokens (%s)%s", turn.conversation, f"{before:,}", f"{after:,}", event.strategy, note)
+        log.info("%s: %s -> %s tokens (%s)%s", turn.conversation, f"{before:,}", f"{after:,}", event.strategy, note)
         return replace(smaller, turn=turn), cause
 
     async def _attempt(self, plan: Plan, scale: float, trigger: str) -> tuple[Plan, "history.Event"]:

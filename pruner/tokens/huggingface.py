@@ -22,14 +22,14 @@ class FileTokenizer:
             raise PrunerError(f"{name}: not a tokenizer.json ({error})") from error
 
     def count(self, text: str) -> int:
-        # A file may ask for truncation or padding, and either would falsify the count.
-        encoding = self._tokenizer.encode(
-            text.encode(errors="replace").decode(),
-            add_special_tokens=False,
-            encode_special_tokens=True,
-            padding=None,
-            truncation=None,
-        )
+        whole = text.encode(errors="replace").decode()  # lone surrogates cannot be passed on
+        try:
+            # A file may ask for truncation or padding, and either would falsify the count.
+            encoding = self._tokenizer.encode(
+                whole, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
+            )
+        except ValueError as error:
+            raise PrunerError(f"{self.name}: {error}") from error
         return len(encoding)
 
 

@@ -85,6 +85,7 @@ def test_ollama_never_truncates_though_our_count_is_far_too_low(behind_proxy, ma
     [(sent, tokens)] = server.chats
     assert server.faults == []
     assert tokens < 3500
+    assert "[ctxprune" in json.dumps(sent)
     assert RULE in sent["messages"][0]["content"]
     rules = {"model": "smol", "stream": False, "messages": [{"role": "system", "content": numbers(100)}]}
     rules["messages"].append({"role": "user", "content": "Hello."})

@@ -4,7 +4,9 @@ import contextlib
 import gzip
 import http.client
 import json
+import signal
 import socket
+import sys
 import threading
 import zlib
 
@@ -236,3 +238,12 @@ def test_bad_options_get_one_line(ctxprune, upstream):
             assert (done.returncode, done.stderr.count("\n")) == (1, 1)
             assert cause in done.stderr
             assert KEY not in done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="SIGINT cannot be sent to one process")
+def test_an_interrupt_ends_it_quietly(behind_proxy):
+    _, proxy = behind_proxy(Upstream())
+    assert proxy.post("/v1/messages", SMALL)[0] == 200
+    proxy.process.send_signal(signal.SIGINT)
+    assert proxy.process.wait(30) == 130
+    assert proxy.log.strip() == ""
