@@ -57,6 +57,8 @@ def main():
     large = args.file.resolve()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_STATE_HOME"] = os.environ["XDG_CACHE_HOME"] = folder
+        # Every program runs from compiled modules, as it does once pip has installed it.
+        os.environ |= {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
         small, prose, log = (Path(folder, name) for name in ("small.py", "notes.md", "log.jsonl"))
         small.write_text("def f():\n    return 1\n" * 40)
         prose.write_text("A line of prose.\n" * 1500)
@@ -73,7 +75,7 @@ def main():
                 (f"{agent}: large prose", "bare Python"): lambda a=agent: hook(a, prose, trims=False),
                 (f"{agent}: ranged read", "bare Python"): lambda a=agent: hook(a, large, trims=False, ranged=True),
             }
-        rounds = [{name: run() for (name, _), run in cases.items()} for _ in range(args.runs)]
+        rounds = [{name: run() for (name, _), run in cases.items()} for _ in range(1 + args.runs)][1:]
     medians = {name: statistics.median(times[name] for times in rounds) for name, _ in cases}
     for name, base in cases:
         print(f"{name:30}{medians[name] * 1000:6.0f} ms{medians[name] / medians[base]:7.2f} x {base}")

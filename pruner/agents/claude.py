@@ -18,7 +18,7 @@ def respond(event: Event) -> Event | None:
     from pruner.agents import guard
 
     if event["hook_event_name"] == "PostToolUse":
-        guard.after_mcp_read(session)
+        guard.after_mcp_call(session)
     elif tool == "Bash":
         return guard.check_command(session, arguments["command"])
     elif tool == "Write":

@@ -22,13 +22,12 @@ def respond(event: Event) -> Event | None:
     if before and tool == "Bash":
         if whole := shell.whole_read(command):
             return _before_cat(session, command.strip(), session.resolve(whole[0]), numbered=whole[1])
-        if ranged := shell.ranged_read(command):
-            session.saw(session.resolve(ranged[0]), *ranged[1:])
-            return None
+        for name, first, last in shell.lines_read(command):
+            session.saw(session.resolve(name), first, last)
     from pruner.agents import guard
 
     if not before:
-        guard.after_mcp_read(session)
+        guard.after_mcp_call(session)
         return None
     return guard.check_patch(session, command) if tool == "apply_patch" else guard.check_command(session, command)
 
@@ -36,18 +35,17 @@ def respond(event: Event) -> Event | None:
 def _before_cat(session: Session, command: str, path: str, numbered: bool) -> Event | None:
     # Codex applies its rules to each command of a script only if every word is plain or simply quoted,
     # and no program's name is quoted at all: hence `env`.
-    if os.name == "posix" and "'" not in sys.executable + session.folder and may_trim(session, path):
-        from pruner.agents.prepared import seal
+    if os.name == "posix" and "'" not in sys.executable + __file__ + session.folder and may_trim(session, path):
+        from pruner.agents import prepared
         from pruner.agents.view import trim_read
 
         printed = _printed(path, numbered)
         if view := trim_read(session, path, "`sed -n 'FIRST,LASTp' FILE`", numbered=numbered):
-            prepared = session.write(f"{tag(path)}.txt", seal(printed, view.text))
-            piped = f"{command} | env '{sys.executable}' -P -m pruner hook view '{prepared}' || {command}"
+            sealed = session.write(f"{tag(path)}.sealed", prepared.seal(printed, view.text))
+            piped = f"{command} | env '{sys.executable}' -I -S '{prepared.__file__}' '{sealed}' || {command}"
             # Codex takes a new command only with "allow", and then still asks or refuses as its rules say.
             return {"permissionDecision": "allow", "updatedInput": {"command": piped}}
-    if os.path.isfile(path):
-        session.saw(path)
+    session.saw(path)
     return None
 
 

@@ -41,6 +41,8 @@ def examine(place: Place, program: str) -> Iterator[Finding]:
             yield _finding("trust", lambda: _check_trust(place))
         if os.environ.get("CTXPRUNE_TRIM") == "off":
             yield Finding("trimmed reads", "off", "CTXPRUNE_TRIM is off")
+        elif place.agent == "codex" and os.name != "posix":
+            yield Finding("trimmed reads", "off", "Codex's reads are trimmed on Linux and macOS only")
         else:
             yield _finding("trimmed reads", trial.read)
         yield _finding("write guard", trial.write)
@@ -129,8 +131,6 @@ class _Trial:
 
     def read(self) -> str:
         if self.agent == "codex":
-            if os.name != "posix":
-                raise PrunerError("Codex's reads are trimmed on Linux and macOS only")
             answer = self._hook("PreToolUse", tool_name="Bash", tool_input={"command": "cat sample.py"})
             _require(answer, "a large file was not trimmed")
             view = self._run(["sh", "-c", answer["updatedInput"]["command"]])

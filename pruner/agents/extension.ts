@@ -5,7 +5,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 
 const SETUP = { program: "ctxprune", mcp: ["mcp"] };
 const GUARDED = ["write", "edit", "bash"];
-const WATCHED = ["read", "mcp__ctxprune__read"];
+const WATCHED = ["read", "mcp__ctxprune__read", "mcp__ctxprune__pack"];
 
 function ask(ctx: ExtensionContext, name: string, fields: object): Promise<any> {
   const session = { session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd };

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 # True of every marker, notice and mask, and of little else: most writes are cleared without the core.
 _SUSPECT = r"(?:\.\.\.|…)[ #]+\d+-\d|\[ctxprune|<masked-"
 _NOTICE = r"\[ctxprune view-[0-9a-f]{8}:"
+_PACKED_FILE = r'\\n(?:## |<file path=\\")([^\\]+)'  # in a JSON string
 _PATCH_HEADER = r"(?m)^\*\*\* (Add File|Update File|Move to): (.+?)\s*$"
 
 
@@ -52,14 +54,18 @@ def check_command(session: Session, command: str) -> Event | None:
     return next(filter(None, (_check_overwrite(session, name) for name in names)), None)
 
 
-def after_mcp_read(session: Session) -> None:
-    """Our MCP server's `read` gives a skeleton too."""
-    if session.event["tool_name"] != "mcp__ctxprune__read":
-        return
-    path = session.resolve(session.event["tool_input"]["path"])
-    gaps = re.findall(r"\.\.\.[ #]+(\d+)-(\d+)", str(session.event["tool_response"]))
-    if gaps and os.path.isfile(path) and not session.record(path):
-        session.trimmed(path, [(int(start), int(end)) for start, end in gaps])
+def after_mcp_call(session: Session) -> None:
+    """Our MCP server's `read` and `pack` show files with gaps too."""
+    tool, result = session.event["tool_name"], json.dumps(session.event["tool_response"], ensure_ascii=False)
+    if tool == "mcp__ctxprune__read":
+        shown = [session.event["tool_input"]["path"], result]
+    else:
+        shown = re.split(_PACKED_FILE, result)[1:] if tool == "mcp__ctxprune__pack" else []
+    for name, text in zip(shown[::2], shown[1::2], strict=True):
+        path, gaps = session.resolve(name), re.findall(r"\.\.\.[ #]+(\d+)-(\d+)", text)
+        if gaps and os.path.isfile(path) and not session.record(path):
+            # To read a file after a pack is not to ask for it again.
+            session.trimmed(path, [(int(start), int(end)) for start, end in gaps], fresh=tool.endswith("read"))
 
 
 def _check_text(text: str, targets: list[str]) -> Event | None:

@@ -23,10 +23,6 @@ def main(argv: list[str]) -> int:
     gc.disable()
     try:
         match argv:
-            case ["view", prepared]:
-                from pruner.agents.prepared import release
-
-                return release(prepared)
             case [agent] if agent in AGENTS:
                 _answer(agent, 1)
             case [agent, "--part", part] if agent in AGENTS:
@@ -36,6 +32,7 @@ def main(argv: list[str]) -> int:
     except Exception as error:
         print(f"ctxprune hook: {type(error).__name__}: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 1
+    gc.freeze()  # spares the exit a last collection
     return 0
 
 
@@ -43,15 +40,17 @@ def _answer(agent: str, part: int) -> None:
     import json
 
     event = json.loads(sys.stdin.buffer.read())
-    if answer := respond(agent, event, part):
+    if answer := _respond(agent, event, part):
         print(json.dumps({"hookSpecificOutput": {"hookEventName": event["hook_event_name"], **answer}}), flush=True)
 
 
-def respond(agent: str, event: Event, part: int = 1) -> Event | None:
+def _respond(agent: str, event: Event, part: int) -> Event | None:
     if event["hook_event_name"] in ("PreCompact", "SessionStart"):
         from pruner.agents.memory import respond as remember
 
         return remember(agent, event, part)
+    # msgspec needs none of this, but imports it wherever it is installed, and with it `inspect`: 6 ms of 70.
+    sys.modules.setdefault("typing_extensions", None)  # type: ignore[arg-type]
     if agent == "claude":
         from pruner.agents.claude import respond as on_tool
     elif agent == "codex":

@@ -24,9 +24,10 @@ _EXTENSION_HEADER = "// Written by `ctxprune install pi`"
 EXTENSION_SETUP = re.compile(r"^const SETUP = (.*);$", re.MULTILINE)
 # Codex cuts the middle out of a result over 10,000 tokens, and Pi out of one over 20 KB.
 _SERVER_ARGS = {"claude": ["mcp"], "codex": ["mcp", "--budget", "8k"], "pi": ["mcp", "--budget", "4k"]}
+_VIEWING = "mcp__ctxprune__read|mcp__ctxprune__pack"
 _MATCHERS = {
-    "claude": {"PreToolUse": "Write|Edit|MultiEdit|NotebookEdit|Bash", "PostToolUse": "Read|mcp__ctxprune__read"},
-    "codex": {"PreToolUse": "Bash|apply_patch", "PostToolUse": "mcp__ctxprune__read"},
+    "claude": {"PreToolUse": "Write|Edit|MultiEdit|NotebookEdit|Bash", "PostToolUse": f"Read|{_VIEWING}"},
+    "codex": {"PreToolUse": "Bash|apply_patch", "PostToolUse": _VIEWING},
 }
 
 

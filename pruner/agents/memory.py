@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pruner.agents.session import Session
+from pruner.errors import PrunerError
 
 if TYPE_CHECKING:
     from pruner.agents.hook import Event
@@ -31,7 +32,12 @@ def respond(agent: str, event: Event, part: int) -> Event | None:
     root, saved = Path(event["cwd"]), Path(session.file("state.json"))
     if history is None and not saved.exists():
         return None
-    current = state.update(saved, history, root=root) if history else state.load(saved)
+    try:
+        current = state.update(saved, history, root=root)
+    except PrunerError:
+        if compacting or not saved.exists():
+            raise
+        current = state.load(saved)  # the log cannot be read now, but it could before the compaction
     if compacting:
         return {"summary": _summary(history, root)} if agent == "pi" and history else None
     text = state.resume_prompt(current, BUDGET, root=root)

@@ -18,7 +18,7 @@ def respond(event: Event) -> Event | None:
     from pruner.agents import guard
 
     if event["hook_event_name"] == "PostToolUse":
-        guard.after_mcp_read(session)
+        guard.after_mcp_call(session)
         return None
     if tool == "write":
         return guard.check_write(session, name, arguments["content"])

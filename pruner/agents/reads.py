@@ -11,12 +11,14 @@ if TYPE_CHECKING:
 
 MIN_BYTES = 8_000
 MAX_BYTES = 2_000_000
-# Only files with a grammar are trimmed; this list spares the common others the time to look that up.
+# Prose, data and notebooks. Whether any other file has a grammar is for the core to say, which takes longer.
 _NOT_CODE = (
     ".md .mdx .mdc .markdown .rst .txt .adoc .org .tex .json .jsonl .ipynb .yaml .yml .toml .ini .cfg .xml"
-    " .csv .tsv .log .lock .diff .patch .html .svg .png .jpg .jpeg .gif .webp .pdf"
+    " .csv .tsv .log .lock .diff .patch .html .svg .png .jpg .jpeg .gif .webp .pdf .jsonc .geojson .webmanifest"
 )
-_INSTRUCTIONS = r"[\\/]\.\w+[\\/](?:agent[\\/])?(?:rules|skills|prompts|instructions|commands|agents)[\\/]"
+_INSTRUCTIONS = (
+    r"[\\/]\.\w+rules$|[\\/]\.\w+[\\/](?:agent[\\/])?(?:rules|skills|prompts|instructions|commands|agents)[\\/]"
+)
 
 
 def is_large_source(path: str, size: int) -> bool:

@@ -49,15 +49,15 @@ class Session:
     def record(self, path: str) -> Event | None:
         return self._load(f"{tag(path)}.json")
 
-    def trimmed(self, path: str, unseen: Iterable[Sequence[int]]) -> None:
-        record = {"unseen": list(unseen), "stamp": _stamp(path), "call": self.event.get("tool_use_id"), "fresh": True}
+    def trimmed(self, path: str, unseen: Iterable[Sequence[int]], *, fresh: bool = True) -> None:
+        record = {"unseen": list(unseen), "stamp": _stamp(path), "call": self.event.get("tool_use_id"), "fresh": fresh}
         self._save(f"{tag(path)}.json", record)
 
     def saw(self, path: str, first: int = 1, last: int = END) -> None:
         """Note that these lines reached the model as they are."""
         record = self.record(path)
         # Installed twice, the hook meets its own view as if it were the file.
-        if not record or not record["unseen"] or (record["call"] and record["call"] == self.event.get("tool_use_id")):
+        if not record or not self.unseen(path) or (record["call"] and record["call"] == self.event.get("tool_use_id")):
             return
         pieces = [((start, min(end, first - 1)), (max(start, last + 1), end)) for start, end in self.unseen(path)]
         unseen = [(start, end) for pair in pieces for start, end in pair if start <= end]
@@ -65,7 +65,7 @@ class Session:
 
     def unseen(self, path: str) -> list[Sequence[int]]:
         record = self.record(path)
-        if not record or not record["unseen"]:
+        if not record or not record["unseen"] or not os.path.isfile(path):
             return []
         if record["stamp"] == _stamp(path):
             return list(record["unseen"])

@@ -2,6 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator
+
+from pruner.agents.session import END
 
 # One word that no shell expands: plain, in single quotes, or in double quotes with nothing special inside.
 _NAME = r"""(?P<name>[\w./@+,][\w./@+,:=%-]*|'[^'\n-][^'\n]*'|"[^"\n$`\\!-][^"\n$`\\!]*")"""
@@ -16,11 +19,15 @@ def whole_read(command: str) -> tuple[str, bool] | None:
     return found and (_unquoted(found), bool(found["numbered"]))
 
 
-def ranged_read(command: str) -> tuple[str, int, int] | None:
-    if "sed -n" not in command:
-        return None
-    found = re.fullmatch(rf"{_SED} +{_NAME}", command.strip()) or re.fullmatch(rf"{_CAT} \| {_SED}", command.strip())
-    return found and (_unquoted(found), int(found["first"]), int(found["last"]))
+def lines_read(command: str) -> Iterator[tuple[str, int, int]]:
+    """Each file, with the first and last line, that a list of plain commands prints."""
+    for step in re.split(r"&&|[;\n]", command) if "<<" not in command and "cd " not in command else ():
+        step = step.strip()
+        if "sed -n" in step:
+            if found := re.fullmatch(rf"{_SED} +{_NAME}", step) or re.fullmatch(rf"{_CAT} \| {_SED}", step):
+                yield _unquoted(found), int(found["first"]), int(found["last"])
+        elif whole := whole_read(step):
+            yield whole[0], 1, END
 
 
 def overwritten(command: str) -> list[str]:

@@ -10,8 +10,7 @@ from pruner.outline import Span, language_for
 from pruner.outline.markers import MARKER
 from pruner.source.text import decode, read_bytes, split_lines
 
-# A view that saves less than this is not worth the risk of a second read.
-MAX_SHARE = 0.6
+MAX_SHARE = 0.5  # of the text; a longer view saves too little to pay for the reads that follow it
 
 
 class View(NamedTuple):
@@ -21,8 +20,7 @@ class View(NamedTuple):
 
 def make_view(path: str, text: str, task: str, how: str, *, numbered: bool = False, shown: int = 0) -> View | None:
     """`how` tells the model how to read a range. `shown` is the size of the page, if the client cut the file."""
-    language = language_for(path, text[:200])
-    if language is None:
+    if not language_for(path, text[:200]):
         return None
     skeleton = pruner.skeleton(path, text=text, task=task or None)
     if len(skeleton.text) > MAX_SHARE * (shown or len(text)):
@@ -47,7 +45,7 @@ def _true_numbers(lines: list[str], gaps: tuple[Span, ...]) -> Iterator[int | No
     """The file's number for each line of a skeleton; None for a marker, and for the rest of a line that one splits."""
     ends, number, splitting = dict(gaps), 1, False
     for line in lines:
-        marker = MARKER.fullmatch(line)
+        marker = number not in ends and "..." in line and MARKER.fullmatch(line)
         if splitting or (marker and int(marker["start"]) == int(marker["end"]) == number - 1):
             splitting = not splitting
             yield None

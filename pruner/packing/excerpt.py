@@ -15,8 +15,8 @@ from pruner.packing.view import View, without
 from pruner.score.ranking import Ranking, rank_corpus
 from pruner.score.references import Address
 
-_LIKELY = 0.08  # the chance, within the file, at which a body is kept
-_MOST_KEPT = 0.25  # of the file's text, beyond the best body
+_LIKELY = 0.02  # the chance, within the file, at which a body is kept
+_MOST_KEPT = 0.15  # of the file's text, beyond the best body
 
 
 def excerpt(

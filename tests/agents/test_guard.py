@@ -116,7 +116,23 @@ def test_a_hook_installed_twice_does_not_take_its_view_for_a_second_read(agent):
     assert agent.write("shop.py", "pass")
 
 
-def test_a_skeleton_from_the_mcp_server_counts_as_a_trimmed_view(agent, ctxprune):
-    content = [{"type": "text", "text": ctxprune("skeleton", "shop.py").stdout}]
-    agent.send("PostToolUse", tool_name="mcp__ctxprune__read", tool_input={"path": "shop.py"}, tool_response=content)
-    assert agent.write("shop.py", "pass")
+@pytest.mark.parametrize(
+    ("tool", "command"),
+    [("read", "skeleton shop.py"), ("pack", ". --budget 900"), ("pack", ". --budget 900 --format xml")],
+)
+def test_a_view_from_the_mcp_server_counts_as_trimmed(claude, ctxprune, tree, tool, command):
+    tree({"whole.py": "x = 1\n"})
+    content = [{"type": "text", "text": ctxprune(*command.split()).stdout}]
+    claude.send(
+        "PostToolUse", tool_name=f"mcp__ctxprune__{tool}", tool_input={"path": "shop.py"}, tool_response=content
+    )
+    assert claude.write("shop.py", "pass")
+    assert claude.write("whole.py", "pass") is None
+
+
+def test_codex_may_read_the_rest_in_a_list_of_commands(codex):
+    codex.read("shop.py")
+    codex.shell("cat shop.py | wc -l; nl -ba shop.py | sed -n '1,200p'")
+    assert codex.write("shop.py", "pass")
+    codex.shell("ls && sed -n '201,900p' shop.py")
+    assert codex.write("shop.py", "pass") is None

@@ -20,7 +20,7 @@ def test_rules_changed_files_and_current_signatures_return(agent, tree):
     agent.log.write_text("".join(json.dumps(message) + "\n" for message in conversation(folder / "pay.py")))
     before = set(os.listdir(folder))
     agent.send("PreCompact", trigger="auto")
-    agent.log.unlink()
+    agent.log.write_text("no longer a log\n" * 3)
     tree({"pay.py": "def pay(order, coupon, *, dry_run=False):\n    return 1\n"})
     for source in ("compact", "resume"):
         context = agent.send("SessionStart", source=source)["additionalContext"]

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from pruner.agents.reads import is_large_source
+from pruner.outline.languages import all_languages
 from pruner.outline.markers import MARKER
 from tests.agents.sample import HIDDEN, HIDDEN_LINE, LINES, NAMES, SOURCE, TASK, WANTED, numbered_lines, without_numbers
 
@@ -37,6 +39,12 @@ def test_a_ranged_read_is_untouched(agent):
 def test_rules_and_what_is_not_source_are_untouched(claude, tree, name):
     tree({name: SOURCE})
     assert claude.read(name) == SOURCE
+
+
+def test_no_kind_of_prose_data_or_notebook_is_a_candidate():
+    kinds = [all_languages()[name] for name in ("markdown", "json", "yaml", "toml", "ipython")]
+    names = [f"file{extension}" for kind in kinds for extension in kind.extensions]
+    assert [name for name in [*names, "file.py"] if is_large_source(name, len(SOURCE))] == ["file.py"]
 
 
 def test_a_work_tree_under_an_agents_folder_is_ordinary_source(claude, tree):
@@ -186,10 +194,16 @@ def test_a_file_name_stays_a_file_name(codex, tree):
     assert not Path("made").exists()
 
 
+def test_an_agent_that_is_refused_the_file_cannot_get_its_view(codex, private_home):
+    filter_alone = codex.rewritten("cat shop.py").split(" | ")[1].split(" || ")[0]
+    assert codex.run(f"echo | {filter_alone} || echo refused") == "refused\n"
+    assert not any(b"merge_parcel" in path.read_bytes() for path in private_home.rglob("*") if path.is_file())
+
+
 def test_codex_gets_the_original_if_the_view_is_stale_or_gone(codex, tree, private_home):
     rewritten = codex.rewritten("cat shop.py")
     tree({"shop.py": SOURCE + "x = 1\n"})
     assert codex.run(rewritten) == SOURCE + "x = 1\n"
     tree({"shop.py": SOURCE})
-    next(private_home.glob("state/ctxprune/sessions/one/*.txt")).unlink()
+    next(private_home.glob("state/ctxprune/sessions/one/*.sealed")).unlink()
     assert codex.run(rewritten) == SOURCE

@@ -82,6 +82,13 @@ def test_trimmed_read_then_ranged_read_then_edit(client, file, play):
 
 
 @each_client
+def test_asking_again_gives_the_full_text(client, file, play):
+    first, second = play(client.read(file), client.read(file))
+    assert HIDDEN not in first
+    assert SOURCE in without_numbers(second)
+
+
+@each_client
 def test_the_write_back_is_refused_until_the_file_has_been_read(client, file, play):
     skeleton = client.execute("ctxprune", "skeleton", file).stdout
     gutted = MARKER.sub("    pass", skeleton)
@@ -92,6 +99,16 @@ def test_the_write_back_is_refused_until_the_file_has_been_read(client, file, pl
     again, _ = play(client.read(file), client.overwrite(file, "x = 1\n"), resume=True)
     assert SOURCE in without_numbers(again)
     assert file.read_text() == "x = 1\n"
+
+
+@only(Claude)
+def test_a_subagent_has_its_own_first_read(client, file, server):
+    first, second, write = client.read(file), client.read(file), client.overwrite(file, "x = 1\n")
+    delegate = Call("Agent", {"description": "Look", "prompt": "Read shop.py.", "run_in_background": False})
+    server.script = [Reply(calls=(call,)) for call in (first, delegate, second, write)]
+    client.run(TASK)
+    assert "lines hidden" in server.requests[4].result(second)
+    assert "only in trimmed form" in server.requests[4].result(write)
 
 
 @only(Claude, Pi)
@@ -121,15 +138,16 @@ def test_the_rules_return_after_compaction_and_on_resume(client, file, server):
     assert server.requests[-1].text.count(RULE) > 1
 
     # Reported usage past the window makes each client compact. A summary from the model is just "Done."
-    server.script = [Reply(calls=(client.shell("true"),), input_tokens=990_000)]
+    last_change = client.shell("sed -i s/strict=False/strict=None/ shop.py")
+    server.script = [Reply(calls=(last_change,), input_tokens=990_000)]
     asked = len(server.requests)
     client.run("Finish.", resume=True)
     after = server.requests[-1].text
     assert edit.id not in json.dumps(server.requests[-1].body)
     assert after.count(RULE) > (client.name == "codex")  # Codex itself keeps the user's messages
     assert "shop.py" in after
-    assert signature.rstrip(":") in after
-    assert len(server.requests) - asked == (2 if client.name == "pi" else 3)  # Pi asks no model for a summary
+    assert "def load_parcel(record, total=0, strict=None)" in after
+    assert (len(server.requests) - asked == 2) == (client.name == "pi")  # Pi asks no model for a summary
 
 
 @only(Claude, Codex)
@@ -147,16 +165,16 @@ def test_more_rules_than_one_hook_may_return(client, server):
 @each_client
 def test_mcp_tools(client, file, play):
     make = client.script if client.name == "codex" else Call
-    symbol, skeleton, outside, write = play(
+    symbol, pack, outside, write = play(
         make("mcp__ctxprune__show", {"target": "shop.py:merge_parcel"}),
-        make("mcp__ctxprune__read", {"path": "shop.py"}),
+        make("mcp__ctxprune__pack", {"task": TASK, "budget": 1200}),
         make("mcp__ctxprune__read", {"path": "../home/notes.py"}),
         client.overwrite(file, "x = 1\n"),
         # Codex does not otherwise wait for a server, and this model answers at once.
         options=("-c", "mcp_servers.ctxprune.required=true") * (client.name == "codex"),
     )
     assert HIDDEN in symbol
-    assert ("def merge_parcel" in skeleton, HIDDEN in skeleton) == (True, False)
+    assert ("verify_tariff_field_13" in pack, HIDDEN in pack) == (True, False)
     assert "outside the allowed" in outside
     assert "only in trimmed form" in write
 
