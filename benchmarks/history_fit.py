@@ -17,13 +17,12 @@ from scipy.optimize import minimize
 from pruner.history import formats, worth
 from pruner.history.actions import strings
 from pruner.history.material import Material
-from pruner.history.passages import FILE_KINDS
 from pruner.history.signals import GROUPS, LINE_SIGNALS, NAME_SIGNALS, PASSAGE_SIGNALS, Signals, names_in
 from pruner.history.steps import steps_of
 
 CUTS, HORIZON, SHORTEST_QUOTE = 24, 10, 25
 KINDS = [*GROUPS.values(), "output"]
-SHARED_PENALTY, KIND_PENALTY = 1e-3, 1e-2
+SHARED_PENALTY, KIND_PENALTY = 5e-3, 6e-2
 
 
 def cuts_of(messages):
@@ -32,8 +31,7 @@ def cuts_of(messages):
     for at in sorted({int(len(steps) * share) for share in np.linspace(0.2, 0.95, CUTS)}):
         material = Material(steps[:at])
         for passage in material.passages:
-            if passage.kind in FILE_KINDS:
-                passage.find_signatures()
+            passage.find_signatures()
         replies = [step for step in steps[at:] if step.role == "assistant"][:HORIZON]
         calls = [text for step in replies for each in step.exchanges for text in strings(each.action.arguments)]
         yield material, Signals(material), "\n".join(calls)

@@ -192,5 +192,8 @@ def _targets(words: list[str]) -> list[str]:
     """The files that a simple command changes."""
     paths = [words[at + 1] for at, word in enumerate(words[:-1]) if word in (">", ">>")]
     if words[0] in ("sed", "perl") and any(re.match(r"-\w{0,2}i|--in-place", word) for word in words):
-        paths.append(words[-1])
-    return [path for path in paths if re.fullmatch(r"(?!/dev/)[\w./~-]*[./][\w./-]*[A-Za-z]\w*", path)]
+        end = words.index(">") if ">" in words else len(words)
+        paths.append(words[end - 1 - words[end - 1].isdigit()])
+    return [
+        path for path in paths if len(path) < 300 and re.fullmatch(r"(?!/dev/)[\w./~-]*[./][\w./-]*[A-Za-z]\w*", path)
+    ]

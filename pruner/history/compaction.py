@@ -55,8 +55,8 @@ def compact(history: formats.History, budget: int | str, **options: Unpack[Optio
 
 
 def compact_within(history: formats.History, policy: Policy, **options: Unpack[Options]) -> Compaction:
-    """Compact as deeply as `policy` asks, or as what must stay allows."""
-    return _compact(history, policy.target, lambda layers: policy.budget(layers.least()), options)
+    """Compact as deeply as `policy` asks. The latest results stay whole if there is room."""
+    return _compact(history, policy.target, lambda layers: layers.budget_under(policy), options)
 
 
 def _compact(
@@ -91,7 +91,7 @@ def _compact(
     fates, removed = _fates(draft, kept, before.messages)
     event = Event(
         strategy, event.trigger, budget, before.tokens, draft.size(kept), removed,
-        tuple(dict.fromkeys(archive.store_all(draft.originals(kept)))), tuple(layers.warnings), fates,
+        draft.archive(kept), tuple(layers.warnings), fates,
     )  # fmt: skip
     return Compaction(_shaped(conversation, draft.render(kept)), conversation.format, event)
 

@@ -1,14 +1,17 @@
 """One way to lay out a compacted conversation: which steps stay, and what the summary of the others holds."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Literal
 
 from pruner.history import archive, formats, rewrite, summary
-from pruner.history.material import CARRIED, Material
+from pruner.history.markers import ID
+from pruner.history.material import Material
 from pruner.history.model import Conversation, Json, Message
 from pruner.history.notes import Notes, latest
-from pruner.history.passages import Passage
+from pruner.history.passages import CARRIED, Passage
 from pruner.history.selection import Kept
 from pruner.history.sizing import Sizer
 
@@ -82,13 +85,15 @@ class Draft:
         ]
         return summary.render(self.notes, words, excerpts, self._transcript_id)
 
-    def originals(self, kept: Kept) -> list[str]:
-        """The texts that the markers name."""
-        cut = [each for each in self.trimmable if self._is_cut(each, kept)]
-        cut += [each for each in self.quoted if kept.get(each) and _has_own_id(each) and self._is_cut(each, kept)]
-        return [each.text for each in cut if each.id == archive.id_of(each.text)] + [self.transcript] * bool(
-            self.folded
-        )
+    def archive(self, kept: Kept) -> tuple[str, ...]:
+        """Store the texts that the markers name, and return their ids."""
+        named = set(re.findall(ID, self.text(kept)))
+        cut = [each for each in self.material.passages if each.origin in named]
+        texts = [each.original for each in cut if each.origin == archive.id_of(each.original)]
+        return tuple(dict.fromkeys(archive.store_all(texts + [self.transcript] * bool(self.folded))))
+
+    def text(self, kept: Kept) -> str:
+        return formats.to_json(self.render(kept))
 
     def edited(self, kept: Kept) -> dict[int, Json]:
         """The messages that stay, by their index."""
@@ -99,19 +104,21 @@ class Draft:
                 text = self._shown(passage, kept)
                 if part.slot and self.sizer.count(text) < self.sizer.part(part):
                     raws[message.index] = rewrite.with_text(raws[message.index], part.slot, text)
-        last = self.material.steps[-1]
-        bound = last.messages if last.is_open and rewrite.needs_its_thinking(self.conversation) else []
+        waiting = [each for step in self.material.steps[-1:] if step.is_open for each in step.messages]
+        bound = waiting if rewrite.needs_its_thinking(self.conversation) else []
         stripped = {index: rewrite.without_thinking(raw) for index, raw in raws.items()}
         return {index: raw for index, raw in stripped.items() if raw} | {each.index: raws[each.index] for each in bound}
 
     def render(self, kept: Kept) -> list[Json]:
         raws = self.edited(kept)
-        if not self.folded:
-            return list(raws.values())
-        place = self._summary_index
-        note = rewrite.user_message(self.conversation.format, self.summary_text(kept))
-        before, after = ([raw for index, raw in raws.items() if (index < place) == side] for side in (True, False))
-        return rewrite.repaired(self.conversation, [*before, note, *after])
+        shown = list(raws.values())
+        if self.folded:
+            shown.insert(bisect_left(list(raws), self._summary_index), self._summary_message(kept))
+            shown = rewrite.repaired(self.conversation, shown)
+        return rewrite.with_turn_closed(shown) if rewrite.needs_its_thinking(self.conversation) else shown
+
+    def _summary_message(self, kept: Kept) -> Json:
+        return rewrite.user_message(self.conversation.format, self.summary_text(kept))
 
     def _is_cut(self, passage: Passage, kept: Kept) -> bool:
         if passage not in kept:
@@ -143,7 +150,9 @@ class Draft:
     @cached_property
     def _summary_index(self) -> int:
         """The summary goes where the old turns stood, or just before the last reply or request."""
-        steps = self.material.steps
+        steps, head = self.material.steps, self.material.head
+        if all(step.role != "user" for step in steps[:head]):
+            return steps[head].messages[0].index  # a conversation must open with the user
         folded = [at for at in self.folded if at not in self.material.own_steps] or self.folded
         at = len(steps)
         while self._summary_at == "end" and steps[at - 1].role == "system" and at - 1 > folded[-1]:

@@ -63,6 +63,11 @@ def to_json(value: object) -> str:
 
 def message(index: int, raw: Json) -> Message:
     try:
+        lists = [raw[key] for key in ("content", "tool_calls") if raw.get(key) and not isinstance(raw[key], str)]
+        if isinstance(raw.get("tool_calls"), str) or not all(
+            isinstance(each, dict) for value in lists for each in value
+        ):
+            raise TypeError
         role, parts = _chat_message(raw) if raw.get("type") in (None, "message") else _item(raw)
         if not all(isinstance(field, str) for part in parts for field in (part.text, part.id, part.name)):
             raise TypeError
@@ -168,6 +173,6 @@ def _detect(raws: list[Json], body: Json) -> Format:
     if "input" in body or "input_text" in kinds or "output_text" in kinds or any(raw.get("type") for raw in raws):
         return "responses"
     calls = [call.get("function") or {} for raw in raws for call in raw.get("tool_calls") or ()]
-    if "options" in body or any(isinstance(call.get("arguments"), dict) for call in calls):
+    if "options" in body or any(isinstance(call, dict) and isinstance(call.get("arguments"), dict) for call in calls):
         return "ollama"
     return "ollama" if any(raw.keys() & {"images", "tool_name", "thinking"} for raw in raws) else "openai"

@@ -32,24 +32,29 @@ def loads(text: str, name: str, *, whole: bool = False) -> Any:
         return rows
     if len(rows) == 1 and next(iter(rows.values())).keys() & {"messages", "input"}:
         return next(iter(rows.values()))
-    line = 0
-
-    def counted() -> Iterator[Row]:
-        nonlocal line
-        for line in rows:
-            yield rows[line]
-
+    log = list(rows.values())
+    is_codex, is_claude = (any(key in row for row in log) for key in ("payload", "parentUuid"))
+    if not (is_codex or is_claude or any("message" in row and "role" not in row for row in log)):
+        return log
+    for line, row in rows.items():
+        if not _is_sound(row):
+            raise MalformedHistory(f"{name}: line {line} is not a row of an agent's log")
     try:
-        if any("payload" in row for row in rows.values()):
-            return _answered(_codex(counted(), whole))
-        if any("parentUuid" in row for row in rows.values()):
-            return _answered(_joined(_claude(counted(), whole)))
-        if any("parentId" in row or ("message" in row and "role" not in row) for row in rows.values()):
-            return _answered(from_pi(_pi(counted(), whole)))
-    except (KeyError, TypeError, AttributeError):
-        where = f"line {line}" if line < max(rows) else f"line {line} or one before it"
-        raise MalformedHistory(f"{name}: {where} is not a row of an agent's log") from None
-    return list(rows.values())
+        if is_codex:
+            return _answered(_codex(log, whole))
+        return _answered(_joined(_claude(log, whole))) if is_claude else from_pi(_pi(log, whole))
+    except (LookupError, TypeError, AttributeError) as error:
+        raise MalformedHistory(f"{name}: a row has a missing or wrong field ({error})") from None
+
+
+def _is_sound(row: Row) -> bool:
+    if row.get("type") == "response_item":
+        return isinstance(row.get("payload"), dict) and isinstance(row["payload"].get("type"), str)
+    if row.get("type") not in ("user", "assistant", "message"):
+        return isinstance(row.get("type"), str)
+    message = row.get("message")
+    content = message.get("content", "") if isinstance(message, dict) and "role" in message else None
+    return isinstance(content, str) or (isinstance(content, list) and all(isinstance(each, dict) for each in content))
 
 
 def typed_text(text: str) -> str:

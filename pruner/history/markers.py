@@ -7,6 +7,7 @@ GAP = "[…]"
 SUMMARY_START = "[Summary of the earlier conversation, written by ctxprune."
 SUMMARY_END = "[End of summary]"
 ACKNOWLEDGEMENT = "[Noted.]"
+CONTINUE = "[Earlier turns were compacted by ctxprune. Continue the work.]"
 
 HEADER = re.compile(rf"\[ctxprune: [^\n\]]*ctxprune show ({ID})\]")
 GAP_LINE = re.compile(rf"\[…(?: \d+-\d+| ctxprune show ({ID}))?\]")
@@ -28,4 +29,7 @@ def gap_with_id(archive_id: str) -> str:
 def clip(text: str, length: int) -> str:
     """One line of at most `length` characters."""
     line = " ".join(text[: length * 4].split())
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+    if len(line) <= length:
+        return line
+    words = line[:length].rpartition(" ")[0]
+    return (words if len(words) > length / 2 else line[: length - 1]) + "…"

@@ -8,15 +8,17 @@ from pruner.history import summary
 from pruner.history.actions import Change, is_rule_file
 from pruner.history.formats import to_json
 from pruner.history.logs import typed_text
-from pruner.history.markers import ACKNOWLEDGEMENT, SUMMARY_START
+from pruner.history.markers import ACKNOWLEDGEMENT, CONTINUE, SUMMARY_START
 from pruner.history.model import Message, Part
-from pruner.history.notes import Notes, has_failed
-from pruner.history.passages import FILE_KINDS, STATUS, Passage
+from pruner.history.notes import Notes
+from pruner.history.outcomes import STATUS
+from pruner.history.passages import CARRIED, FILE_KINDS, Passage
 from pruner.history.pasted import pasted_lines
+from pruner.history.records import subject_of
 from pruner.history.rewrite import value_at
 from pruner.history.steps import Exchange, Step
 
-CARRIED = -1  # the step of what an earlier summary holds
+_MOST_COPIES = 30  # of one line in one file, that an edit is checked against
 _MAY_HOLD_RULES = re.compile(r"(?:CLAUDE|AGENTS|GEMINI)\.md|user sent|ctxprune", re.IGNORECASE)
 
 
@@ -27,27 +29,27 @@ class Material:
         self.places: dict[Passage, tuple[Message, Part]] = {}  # where a passage can be trimmed in place
         self.tools: dict[Passage, str] = {}
         self.carried = Notes()
-        self.own_steps: set[int] = set()  # what an earlier compaction added
-        self.quoted: list[tuple[int, Change]] = []
+        self.changes: list[tuple[int, Change]] = []
         self._files: dict[str, list[Passage]] = defaultdict(list)
         self._paths: dict[str, list[str]] = defaultdict(list)
-        rests = {at: self._carry(at, step) for at, step in enumerate(steps)}
+        self._holders: dict[str, dict[str, list[Passage]]] = {}  # by changed file, then by line
+        self._indexed: dict[str, int] = {}
+        summaries = {at: found for at, step in enumerate(steps) if (found := _earlier_summary(step))}
+        self.own_steps = {*summaries, *(at for at, step in enumerate(steps) if _is_filler(step))}
+        later = (at for at, step in enumerate(steps) if step.role in ("assistant", "tool") or at in self.own_steps)
+        self.head = next(later, len(steps))  # how many steps hold the system prompt and the first request
         for at, step in enumerate(steps):
-            if at in self.own_steps:
-                self.passages += [user_passage(at, rests[at])] if rests[at] else []
-            else:
+            for earlier in summaries.values() if at == self.head else ():
+                self._carry(earlier)
+            if at not in self.own_steps:
                 self._add_step(at, step)
-
-    @property
-    def head(self) -> int:
-        """How many steps come before the first reply or summary: the system prompt and the first request."""
-        later = (at for at, step in enumerate(self.steps) if step.role in ("assistant", "tool") or at in self.own_steps)
-        return next(later, len(self.steps))
+            elif at in summaries and summaries[at].rest:
+                self.passages.append(user_passage(at, summaries[at].rest))
 
     def rule_files(self) -> list[Passage]:
-        """The latest read of each file of project rules."""
+        """The reads of project rules that no later read has replaced."""
         reads = [each for path, passages in self._files.items() if is_rule_file(path) for each in passages]
-        return [each for each in reads if each in self.places and each.whole and not each.origin]
+        return list({each.text: each for each in reads if each in self.places and not each.gaps}.values())
 
     def refresh(self, path: str, text: str) -> None:
         """Put a file's present text in place of all that the conversation saw of it."""
@@ -59,22 +61,13 @@ class Material:
         own = (each for each in self.passages if each.kind == "user")
         return [text for each in own if (text := typed_text(each.excerpt(each.always)).strip())]
 
-    def _carry(self, at: int, step: Step) -> str:
-        """Take over what an earlier summary holds, and return any words that follow it."""
-        text = step.messages[0].text
-        if len(step.messages) == 1 and step.role == "assistant" and text == ACKNOWLEDGEMENT:
-            self.own_steps.add(at)
-        found = summary.parse(text) if step.role == "user" and text.startswith(SUMMARY_START) else None
-        if found is None:
-            return ""
-        self.own_steps.add(at)
-        self.carried = self.carried.merged(found.notes)
-        self.passages += [user_passage(CARRIED, words) for words in found.words]
+    def _carry(self, earlier: summary.Parsed) -> None:
+        self.carried = self.carried.merged(earlier.notes)
+        self.passages += [user_passage(CARRIED, words) for words in earlier.words]
         call = None
-        for kind, path, body in found.excerpts:
+        for kind, path, body in earlier.excerpts:
             passage = self._add(Passage(kind, CARRIED, body, path))
             passage.call, call = call if kind == "command" else None, passage if kind == "call" else None
-        return found.rest
 
     def _add_step(self, at: int, step: Step) -> None:
         if step.reply:
@@ -87,9 +80,11 @@ class Material:
                 self.places[self._add(passage)] = (message, part)
 
     def _add_exchange(self, at: int, exchange: Exchange) -> None:
-        action, result, failed = exchange.action, exchange.result, has_failed(exchange)
+        action, result, failed = exchange.action, exchange.result, exchange.failed
         is_plain_read = action.kind == "read" and action.command.startswith(action.tool)
         call = None if is_plain_read or action.kind == "edit" else self._add(Passage("call", at, action.command))
+        if call and subject_of(action):
+            call.unusable.add(0)  # its record tells it, so it is shown only to head its output
         for change in action.changes if not (failed and action.kind == "edit") else ():
             self._apply(at, change)
         if result is None or exchange.holder is None:
@@ -99,7 +94,7 @@ class Material:
         output = Passage(kind, at, result.text, self._known_path(action.path) if is_file else "", action.start)
         output.call, output.whole = None if is_file else call, is_file and action.whole and not output.is_cut
         if result.estimate and result.slot:
-            output.text = to_json(value_at(exchange.holder.raw, result.slot))  # so that images are archived too
+            output.original = to_json(value_at(exchange.holder.raw, result.slot))  # so that images are archived too
         if output.whole:
             self._outdate(output.path, len(output.lines))
         if kind == "command":
@@ -111,15 +106,19 @@ class Material:
 
     def _apply(self, at: int, change: Change) -> None:
         path = self._known_path(change.path)
-        self.quoted.append((at, Change(path, change.old, change.new)))
+        self.changes.append((at, Change(path, change.old, change.new)))
         if change.whole:
             self._outdate(path)
         old, new = ([line.strip() for line in text.split("\n")] for text in (change.old, change.new))
         replaced = set(old) - set(new) - {""}
-        for passage in self._files[path]:
+        holders = self._holders.setdefault(path, defaultdict(list))
+        for passage in self._files[path][self._indexed.get(path, 0) :]:
             passage.numbers = {}
-            if not replaced.isdisjoint(passage.keys):
-                passage.unusable.update(_replaced_lines(passage.keys, old, replaced))
+            for key in set(passage.keys):
+                holders[key].append(passage)
+        self._indexed[path] = len(self._files[path])
+        for passage in {each for key in replaced for each in holders[key][-_MOST_COPIES:]}:
+            passage.unusable.update(_replaced_lines(passage.keys, old, replaced))
         if change.new.strip():
             written = Passage("written", at, change.new.strip("\n"), path)
             written.whole = change.whole
@@ -128,6 +127,8 @@ class Material:
     def _outdate(self, path: str, lines: int | None = None) -> None:
         """A whole new copy replaces the old ones, unless it is short enough to be a note such as `file unchanged`."""
         if lines is None or all(lines >= len(passage.lines) / 2 for passage in self._files[path]):
+            self._holders.pop(path, None)
+            self._indexed.pop(path, None)
             for passage in self._files.pop(path, ()):
                 passage.unusable.update(range(len(passage.lines)))
 
@@ -155,16 +156,23 @@ class Material:
 def user_passage(step: int, text: str) -> Passage:
     """A user's message, with all but its pasted lines fixed."""
     passage = Passage("user", step, text)
-    if passage.origin:  # it opens with one of our headers, which is the user's text like the rest
-        passage.lines[:0] = passage.keys[:0] = [text.partition("\n")[0]]
-        passage.always = set(range(len(passage.lines)))
-        return passage
     pasted, line = pasted_lines(text.split("\n")), -1
     for at in range(len(passage.lines)):
         line += at not in passage.joined
         if line not in pasted:
             passage.always.add(at)
     return passage
+
+
+def _earlier_summary(step: Step) -> summary.Parsed | None:
+    text = step.messages[0].text
+    return summary.parse(text) if step.role == "user" and text.startswith(SUMMARY_START) else None
+
+
+def _is_filler(step: Step) -> bool:
+    """A message that an earlier compaction added only to keep the turns valid."""
+    alone = len(step.messages) == 1 and not step.exchanges
+    return alone and (step.role, step.messages[0].text) in (("assistant", ACKNOWLEDGEMENT), ("user", CONTINUE))
 
 
 def _is_notice(text: str) -> bool:

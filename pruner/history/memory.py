@@ -4,12 +4,15 @@ import os
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pruner.errors import PrunerError
-from pruner.history import archive, formats, logs
+from pruner.history import formats, logs
 from pruner.history.draft import Draft
 from pruner.history.errors import CannotFit
 from pruner.history.layers import complete, notes_for
 from pruner.history.material import Material
+from pruner.history.model import Message
 from pruner.history.passages import Passage
 from pruner.history.selection import Kept
 from pruner.history.sizing import Sizer
@@ -26,8 +29,12 @@ class WholeSummary(Draft):
 
     closing = ""
 
-    def __init__(self, history: formats.History, tokenizer: Tokenizer | str | None = None) -> None:
+    def __init__(
+        self, history: formats.History, tokenizer: Tokenizer | str | None = None, masked: bool = False
+    ) -> None:
         conversation = formats.read(logs.load(history, whole=True) if isinstance(history, os.PathLike) else history)
+        if masked:
+            conversation = replace(conversation, messages=tuple(map(_masked, conversation.messages)))
         super().__init__(conversation, Material(steps_of(conversation)), Sizer(tokenizer), staying=())
 
     @cached_property
@@ -39,11 +46,15 @@ class WholeSummary(Draft):
         floor = self.floor()
         return [logs.typed_text(self._shown(each, floor)) for each in self.words]
 
-    def summary_text(self, kept: Kept) -> str:
-        return f"{super().summary_text(kept)}\n{self.closing}".rstrip("\n")
+    def text(self, kept: Kept) -> str:
+        return f"{self.summary_text(kept)}\n{self.closing}".rstrip("\n")
 
     def size(self, kept: Kept) -> int:
-        return self.sizer.count(self.summary_text(kept))
+        return self.sizer.count(self.text(kept))
+
+
+def _masked(message: Message) -> Message:
+    return replace(message, parts=tuple(replace(part, text=mask(part.text)) for part in message.parts))
 
 
 def summarize(
@@ -66,8 +77,8 @@ def summarize(
     if (needed := draft.size(draft.floor())) > tokens:
         raise CannotFit(needed, tokens)
     kept = complete(draft, notes, tokens)
-    archive.store_all(draft.originals(kept))
-    return draft.summary_text(kept)
+    draft.archive(kept)
+    return draft.text(kept)
 
 
 def current_text(root: Path, path: str) -> str | None:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pruner.history.actions import Action
 from pruner.history.markers import clip
-from pruner.history.passages import ERROR, STATUS
+from pruner.history.outcomes import error_line
+from pruner.history.records import joined, records
 from pruner.history.steps import Exchange, Step
 
 OPEN = " Not seen fixed."
@@ -28,16 +28,13 @@ _PLAN = re.compile(
     r"|\bthe (?:fix|plan|approach|solution|root cause|right \w+|best \w+) (?:is|was)\b"
 )
 _REASON = re.compile(r"\b(?:because|since|so that|instead of|rather than|to avoid|weil|parce que|porque)\b|因为|потому")
-_INTENT = re.compile(r"\b(?:i|we)(?:['’]ll| will)\b")
+_INTENT = re.compile(r"\b(?:i|we)(?:['’]ll| will)\b|\b(?:instead of|rather than)\b")
 _GAVE_UP = re.compile(
     r"(?:did|does|wo|will|would)(?: not|n['’]t) (?:work|help|fix|solve)|\bstill (?:fail|broken|crash|hang)"
     r"|\b(?:abandon|rul(?:ed|es) out|dead end|no effect|no luck|made (?:it|things) worse|roll(?:ed|ing) back)"
     r"|\b(?:attempt|approach|that|tried\b.*) failed|\btried\b.*\bbut\b|\brevert(?:ed|ing)\b|没有用|不起作用|行不通|放弃"
 )
 _AHEAD = re.compile(r"^(?:next|todo|remaining|then i)\b|\b(?:next steps?|still (?:need|have) to|left to do)\b|下一步")
-_LOOKS = re.compile(r"(?i:(?:^|_)(?:get|list|read|search|fetch|find|lookup|query|view|load|plan|stdin))|^[A-Z]")
-_ID_KEY = re.compile(r"(?:^|_)(?:id|number|key|ticket|order|issue)$|[a-z]I[dD]$")
-_RECORD = re.compile(r"\[[^\]]+\] ")
 _OUTPUT_FILTER = re.compile(r"^cd \S+ && | 2>&1.*| \| (?:head|tail|grep) .*")
 
 
@@ -59,7 +56,7 @@ class Notes(Struct, frozen=True):
             newer.goal or self.goal,
             newer.status or self.status,
             latest(self.decisions + newer.decisions),
-            latest(self.done + newer.done),
+            joined(self.done + newer.done),
             files | {path: why or self.files.get(path, "") for path, why in newer.files.items()},
             tuple({note.partition("`: ")[0]: note for note in self.errors + newer.errors}.values()),
             latest(self.failed + newer.failed),
@@ -86,42 +83,22 @@ def firmness(sentence: str) -> int:
     return stated + bool(stated and _REASON.search(lower)) + lower.startswith("decision")
 
 
-def is_record(note: str) -> bool:
-    """Whether a note of work done gives the outcome for one ticket, order or the like."""
-    return _RECORD.match(note) is not None
-
-
-def has_failed(exchange: Exchange) -> bool:
-    result, kind = exchange.result, exchange.action.kind
-    if result is None or result.failed:
-        return result is not None
-    start = result.text[:300]
-    status = (STATUS.search(start) or STATUS.search(result.text[-120:])) if kind != "read" or len(start) < 300 else None
-    if status and status[1] != "0":
-        return kind != "search"  # for a search, 1 is only "no match"
-    if kind == "command":
-        return not status and bool(_error_line(result.text[-2000:]))
-    return (
-        re.match(
-            r"\W*(?:error|tool_use_error|could not|failed|file does not exist|apply_patch \w+ failed)", start, re.I
-        )
-        is not None
-    )
-
-
 def notes_of(steps: Sequence[Step], folded: Iterable[int], carried: Notes) -> Notes:
     """Notes on the `folded` steps. Files, status and to-dos come from all steps, so that they are current."""
     said = [[clip(each, _SENTENCE_CHARS) for each in split_sentences(step.reply)] for step in steps]
     chosen = list(folded)
-    passed = {_attempt(each): at for at, step in enumerate(steps) for each in step.exchanges if not has_failed(each)}
+    passed = {_attempt(each): at for at, step in enumerate(steps) for each in step.exchanges if not each.failed}
     still_open = tuple(
         note.removesuffix(OPEN) + " Later passed." if note.endswith(OPEN) and _command_of(note, passed) else note
         for note in carried.errors
     )
+    recorded = list(records(steps, chosen, said))
+    decisions = tuple(note for at in chosen for note in _decisions(said[at]))
+    told = {*decisions, *(part for note in recorded for part in note.split("; "))}
     new = Notes(
         status=_gist(next(filter(None, reversed(said)), [])),
-        decisions=tuple(note for at in chosen for note in _decisions(said[at])),
-        done=(*(note for at in chosen for note in _outcomes(steps[at], said[at])), *_records(steps, chosen, said)),
+        decisions=decisions,
+        done=(*(note for at in chosen for note in _outcomes(steps[at], said[at]) if note not in told), *recorded),
         files=_files(steps, said),
         errors=tuple(_errors(steps, chosen, passed)),
         failed=tuple(note for at in chosen for note in _failures(said, at)),
@@ -167,32 +144,6 @@ def _outcomes(step: Step, said: list[str]) -> Iterator[str]:
             yield f"Committed {clip(commit[0], 120)}"
 
 
-def _records(steps: Sequence[Step], chosen: list[int], said: list[list[str]]) -> Iterator[str]:
-    """One line for each thing that tools acted on by its id: the values that were set, and how it ended."""
-    values: dict[str, dict[str, str]] = {}
-    endings: dict[str, tuple[int, str]] = {}
-    for at in chosen:
-        for exchange in steps[at].exchanges:
-            action = exchange.action
-            if action.kind != "result" or _LOOKS.search(action.tool) or exchange.result is None:
-                continue
-            subject = _subject(action) or clip(action.label, 100)
-            given = {key: str(value) for key, value in action.arguments.items() if str(value) != subject}
-            short = {key: value for key, value in given.items() if _subject(action) and 0 < len(value) <= 60}
-            values.setdefault(subject, {}).update(short if not has_failed(exchange) else {})
-            answer = re.sub(r'[{}"]', "", exchange.result.text[:400])
-            endings[subject] = (at, f"{action.tool} → {clip(answer, 90)}")
-    for subject, (at, ending) in endings.items():
-        told = [each for reply in said[at + 1 : at + 2] for each in reply if subject in each]
-        fields = ", ".join(f"{key}={value}" for key, value in values[subject].items() if value not in ending)
-        yield clip(f"[{subject.replace(']', ')')}] {'; '.join(filter(None, [fields, ending, *told[:1]]))}", 400)
-
-
-def _subject(action: Action) -> str:
-    ids = (value for key, value in action.arguments.items() if _ID_KEY.search(key) and isinstance(value, str | int))
-    return clip(str(next(ids, "")), 60)
-
-
 def _files(steps: Sequence[Step], said: list[list[str]]) -> dict[str, str]:
     """Each changed file, with the fullest reason that was given for it in the last turn that changed it."""
     files: dict[str, str] = {}
@@ -203,7 +154,7 @@ def _files(steps: Sequence[Step], said: list[list[str]]) -> dict[str, str]:
             reasons, why = {}, ""
         why = clip(_LEAD_IN.sub("", reply[-1]).rstrip(":"), 110) if reply else why
         for exchange in step.exchanges:
-            refused = exchange.action.kind == "edit" and has_failed(exchange)
+            refused = exchange.action.kind == "edit" and exchange.failed
             for path in (change.path for change in exchange.action.changes):
                 before = files.pop(path, "the edit failed" * refused)
                 reasons[path] = max(reasons.get(path, ""), "" if refused else why, key=len)
@@ -213,11 +164,11 @@ def _files(steps: Sequence[Step], said: list[list[str]]) -> dict[str, str]:
 
 def _errors(steps: Sequence[Step], chosen: list[int], passed: dict[str, int]) -> Iterator[str]:
     failures = {
-        _attempt(each): (at, each) for at in chosen for each in steps[at].exchanges if has_failed(each) and each.result
+        _attempt(each): (at, each) for at in chosen for each in steps[at].exchanges if each.failed and each.result
     }
     for label, (at, exchange) in sorted(failures.items(), key=lambda item: item[1][0]):
         text = exchange.result.text if exchange.result else ""
-        note = f"`{label}`: {clip(_error_line(text) or text[-300:], 160)}"
+        note = f"`{label}`: {clip(error_line(text) or text[-300:], 160)}"
         if passed.get(label, at) <= at:
             yield note + OPEN
             continue
@@ -235,16 +186,6 @@ def _attempt(exchange: Exchange) -> str:
 
 def _command_of(note: str, passed: dict[str, int]) -> bool:
     return note[1:].partition("`: ")[0] in passed
-
-
-def _error_line(text: str) -> str:
-    """The line that says most about a failure: an exception's message, or else the first error."""
-    lines = [
-        line for line in text[-20_000:].split("\n") if ERROR.search(line[:300]) and not line.startswith("Traceback")
-    ]
-    return next(
-        (line for line in reversed(lines) if re.search(r"(?:Error|Exception): ", line)), lines[0] if lines else ""
-    )
 
 
 def _to_dos(steps: Sequence[Step]) -> list[str] | None:

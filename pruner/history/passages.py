@@ -8,17 +8,8 @@ from pruner.errors import PrunerError
 from pruner.history import archive, markers
 from pruner.outline import language_for, outline
 
+CARRIED = -1  # the step of what an earlier summary holds
 FILE_KINDS = ("read", "written")
-STATUS = re.compile(
-    r"(?:^(?:Error: )?Exit code:? |exited with (?:code|status) |^<returncode>|\"exit_code\": ?"
-    r"|^exit status )(-?\d{1,9})",
-    re.MULTILINE,
-)
-ERROR = re.compile(
-    r"^(?:E  |\W*(?:FAIL|ERROR|FATAL|panic:|fatal:|not ok |Traceback |[✗✕×] ))|\w(?:Error|Exception)(?::|$)"
-    r"|\b[Ee]rror(?:\[\w+\]| TS\d+)?:|\b(?:FAILED|ERROR|FATAL)\b|\b[1-9]\d* (?:failed|failing|errors?)\b"
-    r"|\w:\d+:\d+: |command not found|No such file|Permission denied|<tool_use_error>"
-)
 
 _LONGEST_LINE = 400
 _PIECE = re.compile(r".{80,320}?(?:\\n|[.!?;] |。|\}, ?)|.{1,320}(?:[ ,]|$)|.{1,320}")
@@ -40,14 +31,16 @@ class Passage:
 
     def __init__(self, kind: str, step: int, text: str, path: str = "", start: int | None = None) -> None:
         self.kind, self.step, self.text, self.path = kind, step, text, path
+        self.original = text  # what is archived
         self.whole = False  # whether it is all of its file
         self.call: Passage | None = None  # the command that printed it
         self.lines: list[str] = []
         self.joined: set[int] = set()
         self.always: set[int] = set()
         self.needs: dict[int, tuple[int, ...]] = {}  # the signature that a line is part of, or lies under
-        self.signatures: set[int] = set()
-        header = markers.HEADER.match(text)
+        self.signatures: dict[int, str] = {}  # the name that a line defines
+        self.owners: dict[int, int] = {}  # the line that names the definition around a line
+        header = None if kind == "user" else markers.HEADER.match(text)
         self._split(text[header.end() + 1 :] if header else text)
         self.origin = header[1] if header else ""
         self.gaps = self._earlier_gaps() if "[…" in text else set()
@@ -61,7 +54,7 @@ class Passage:
     @property
     def id(self) -> str:
         """Where the whole text is archived. What is cut a second time keeps its first id."""
-        self.origin = self.origin or archive.id_of(self.text)
+        self.origin = self.origin or archive.id_of(self.original)
         return self.origin
 
     def _split(self, text: str) -> None:
@@ -75,7 +68,7 @@ class Passage:
 
     def _earlier_gaps(self) -> set[int]:
         found = {at: match for at, line in enumerate(self.lines) if (match := markers.GAP_LINE.fullmatch(line))}
-        if self.kind != "user":
+        if self.step == CARRIED and self.kind != "user":
             self.origin = self.origin or next((match[1] for match in found.values() if match[1]), "")
         return set(found)
 
@@ -95,11 +88,17 @@ class Passage:
         """Whether a client, a hook or an earlier compaction has left lines out."""
         return bool(self.gaps) or "ctxprune show" in self.text or " truncated" in self.text
 
+    @property
+    def is_outdated(self) -> bool:
+        return len(self.unusable) >= len(self.lines)
+
     def find_signatures(self) -> None:
         language = language_for(self.path)
-        if language is None or self.joined:
+        if language is None or self.is_outdated or self.kind not in FILE_KINDS:
             return
-        source = "\n".join("" if at < self.first or at in self.gaps else line for at, line in enumerate(self.bare))
+        source = "\n".join(
+            "" if at < self.first or at in self.gaps or at in self.joined else line for at, line in enumerate(self.bare)
+        )
         try:
             symbols = outline(source, language, references=False).symbols
         except PrunerError:
@@ -108,7 +107,10 @@ class Passage:
         for symbol in symbols:
             own = tuple(self._signature(symbol.name_line - 1))
             headers.append(own + (headers[symbol.parent] if symbol.parent >= 0 else ()))
-            self.signatures.add(symbol.name_line - 1)
+            self.signatures[symbol.name_line - 1] = symbol.name
+            self.owners.update(
+                dict.fromkeys(range(symbol.start - 1, min(symbol.end, len(self.keys))), symbol.name_line - 1)
+            )
             self.needs.update(dict.fromkeys(range(symbol.name_line - 1, symbol.end), headers[-1]))
 
     def _signature(self, first: int) -> Iterator[int]:
@@ -149,5 +151,5 @@ class Passage:
     def trimmed(self, kept: Collection[int]) -> str:
         """A tool's result as it is shown in its own place."""
         if not kept:
-            return markers.header("left out", self.id)
+            return markers.header("outdated" if self.is_outdated else "left out", self.id)
         return f"{markers.header('an excerpt', self.id)}\n{self.excerpt(kept)}"

@@ -1,11 +1,13 @@
 """Telling what a user pasted from what they typed. In doubt, it was typed."""
 
 import re
+from collections.abc import Iterator
 
 from pruner.history.markers import GAP_LINE
 
-_SMALLEST_PASTE = 600  # characters
-_SHORTEST_RUN = 6  # lines
+_SMALLEST_PASTE, _LONGEST_TYPED_BLOCK = 600, 6000  # characters
+_SHORTEST_RUN, _PARAGRAPH = 6, 3  # lines
+_MACHINE_SHARE = 0.6
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})([^`]*)")
 _WRAPPER = re.compile(r"<(local-command-std\w+|bash-std\w+|task-notification|output|tool_response)>")
 _LOG_LINE = re.compile(
@@ -31,37 +33,41 @@ def is_prose(line: str) -> bool:
 
 
 def pasted_lines(lines: list[str]) -> set[int]:
-    """Indexes of the lines in long fenced blocks, and inside long runs of logs, code or data."""
+    """Indexes of the lines in long fenced blocks, and of logs, code or data in long runs of them."""
+    if sum(map(len, lines)) < _SMALLEST_PASTE:
+        return set()
+    typed = [is_prose(line) and not GAP_LINE.match(line) for line in lines]
     pasted: set[int] = set()
-    run: list[int] = []
-
-    def settle(indexes: list[int]) -> None:
-        if sum(len(lines[at]) for at in indexes) >= _SMALLEST_PASTE:
-            pasted.update(indexes)
-
-    def end_run() -> None:
-        filled = [at for at in run if lines[at].strip()]
-        # People type on the lines where a paste begins and ends.
-        if len(filled) >= _SHORTEST_RUN:
-            settle(list(range(filled[0] + 1, filled[-1])))
+    for span, fenced in _spans(lines, typed):
+        filled = [at for at in span if lines[at].strip()]
+        machine = [at for at in filled if not typed[at]]
+        mostly = len(machine) >= _MACHINE_SHARE * len(filled)
+        if fenced:
+            found = list(span) if mostly or sum(len(lines[at]) for at in span) > _LONGEST_TYPED_BLOCK else []
+        elif mostly and len(machine) >= _SHORTEST_RUN:
+            # People type on the lines where a paste begins and ends.
+            found = [at for at in range(machine[0] + 1, machine[-1]) if not typed[at]]
         else:
-            settle([at for at in filled if _is_data(lines[at])])
-        run.clear()
-
-    ends = _block_ends(lines)
-    at = 0
-    while at < len(lines):
-        if at in ends:
-            end_run()
-            settle(list(range(at + 1, ends[at])))
-            at = ends[at]
-        elif lines[at].strip() and is_prose(lines[at]) and not GAP_LINE.match(lines[at]):
-            end_run()
-        else:
-            run.append(at)
-        at += 1
-    end_run()
+            found = [at for at in machine if _is_data(lines[at])]
+        if sum(len(lines[at]) for at in found) >= _SMALLEST_PASTE:
+            pasted.update(found)
     return pasted
+
+
+def _spans(lines: list[str], typed: list[bool]) -> Iterator[tuple[range, bool]]:
+    """The insides of fences, and the stretches between them and between paragraphs of prose."""
+    ends = _block_ends(lines)
+    start = at = streak = 0
+    while at < len(lines):
+        streak = streak + 1 if typed[at] else streak if not lines[at].strip() else 0
+        if at in ends or streak >= _PARAGRAPH:
+            yield range(start, at), False
+            if at in ends:
+                yield range(at + 1, ends[at]), True
+            at = ends.get(at, at)
+            start = at + 1
+        at += 1
+    yield range(start, len(lines)), False
 
 
 def _is_data(line: str) -> bool:

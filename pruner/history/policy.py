@@ -54,13 +54,13 @@ class Policy:
 
     def budget(self, fixed: int) -> int:
         """The size to compact to, when `fixed` tokens cannot be cut."""
-        spare = max(self.trigger - fixed, (self.capacity - fixed) // 2)
+        spare = max(self.trigger - fixed, min(self.trigger, self.capacity - fixed) // 2)
         return min(self.capacity, max(self.target, fixed + int(self.depth * 0.75 * spare)))
 
     def without(self, tokens: int) -> "Policy":
         """The policy for the part of the input that is left once `tokens` are set aside."""
         capacity = self.capacity - tokens
-        threshold = max(self.trigger - tokens, capacity // 3)
+        threshold = max(self.trigger - tokens, min(self.trigger, capacity) // 2)
         return replace(self, window=capacity, output=0, headroom=0, limit=1, threshold=threshold)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from pruner.history.notes import OPEN, Notes, firmness, is_record
+from pruner.history.notes import OPEN, Notes, firmness
+from pruner.history.records import is_record
 from pruner.history.sizing import Sizer
 from pruner.history.summary import LISTS, common_root
 from pruner.packing.greedy import fill
@@ -18,10 +19,10 @@ _LEAST_FOR_REST = 300
 _HEADINGS = 30
 
 
-def fitting_notes(notes: Notes, room: int, sizer: Sizer, mildness: float) -> Notes:
+def fitting_notes(notes: Notes, room: int, sizer: Sizer, extra: float) -> Notes:
     """Changed files, firm decisions and outcomes come first. The rest compete, the newest winning.
 
-    `mildness` is the room as a share of the whole conversation.
+    `extra` is a further share of the room for the rest.
     """
     root, taken = common_root(list(notes.files)), set[Note]()
     left = room - _HEADINGS
@@ -35,7 +36,7 @@ def fitting_notes(notes: Notes, room: int, sizer: Sizer, mildness: float) -> Not
         (firm, room * _DECISIONS_SHARE),
         (state, room * _STATE_SHARE),
         (_ranked("done", list(filter(is_record, notes.done))), room * _RECORDS_SHARE),
-        (rest, max(room * (_REST_SHARE + mildness / 4), min(_LEAST_FOR_REST, room / 2))),
+        (rest, max(room * (_REST_SHARE + extra), min(_LEAST_FOR_REST, room / 2))),
     ):
         gains = {note: gain for gain, note in sorted(offers, key=lambda offer: offer[0]) if note not in taken}
         prices = {note: sizer.count(note[1].removeprefix(root)) + 3 for note in gains}

@@ -1,10 +1,11 @@
 """Writing messages back, valid for the API that they came from."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from pruner.history.formats import TEXT_BLOCKS, THINKING_BLOCKS
-from pruner.history.markers import ACKNOWLEDGEMENT
+from pruner.history.markers import ACKNOWLEDGEMENT, CONTINUE
 from pruner.history.model import Conversation, Format, Json, Slot
 
 
@@ -39,6 +40,14 @@ def needs_its_thinking(conversation: Conversation) -> bool:
     return conversation.format == "anthropic" and isinstance(thinking, dict) and thinking.get("type") == "enabled"
 
 
+def with_turn_closed(raws: list[Json]) -> list[Json]:
+    """End a tool loop whose thinking has gone, so that the model opens a new turn."""
+    trailing = takewhile(lambda raw: raw["role"] != "assistant", reversed(raws))
+    if not any(block.get("type") == "tool_result" for raw in trailing for block in _blocks(raw)):
+        return raws
+    return [*raws, {"role": "assistant", "content": ACKNOWLEDGEMENT}, {"role": "user", "content": CONTINUE}]
+
+
 def user_message(format: Format, text: str) -> Json:
     if format == "responses":
         return {"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}
@@ -58,7 +67,7 @@ def repaired(conversation: Conversation, raws: Sequence[Json]) -> list[Json]:
 
 
 def _blocks(raw: Json) -> list[Json]:
-    content = raw["content"]
+    content = raw.get("content") or []
     return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
 
 

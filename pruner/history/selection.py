@@ -11,7 +11,7 @@ Kept = Mapping[Passage, set[int]]
 Line = tuple[Passage, int]
 
 _GAP_TOKENS = 3
-_BRIDGE_TOKENS = 14  # a hole this small costs a reader more than it saves
+_BRIDGE_TOKENS = 22  # a hole this small costs a reader more than it saves
 _OVERDRAW = 1.25  # costs are estimates, so more is picked than can be used
 _CLOSE_ENOUGH = 0.005
 _ROUNDS = 6

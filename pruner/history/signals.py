@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import chain
 from math import log, log1p, sqrt
 
-from pruner.history.material import CARRIED, Material
-from pruner.history.passages import Passage
+from pruner.history.material import Material
+from pruner.history.passages import CARRIED, Passage
 from pruner.source.words import find_words, terms, word_terms
 
 Row = tuple[float, ...]
@@ -20,6 +20,7 @@ PASSAGE_SIGNALS = (
 LINE_SIGNALS = (
     *("short", "length", "copies", "uses", "use_age", "said", "used", "topic", "near_said", "near_used", "near_topic"),
     *("near_edit", "signature", "comment", "first", "depth", "indent", "common"),
+    *("owner_said", "owner_used", "owner_edit"),
 )
 NAME_SIGNALS = (
     *("path", "length", "dotted", "passages", "lines", "uses", "use_age", "mentions", "mention_age", "age"),
@@ -59,11 +60,11 @@ class Signals:
                 self._uses.update(set(passage.keys))
                 self._used_at.update(dict.fromkeys(passage.keys, self.age(passage)))
         self._touched = {each.path: self.age(each) for each in passages if each.path}
-        self._edits = Counter(path for _, path in {(at, change.path) for at, change in material.quoted})
-        self._edited = {change.path: self._now - at for at, change in material.quoted}
+        self._edits = Counter(path for _, path in {(at, change.path) for at, change in material.changes})
+        self._edited = {change.path: self._now - at for at, change in material.changes}
         self._edit_heat = {
             line.strip(): 1 / (1 + (self._now - at) / 10)
-            for at, change in material.quoted
+            for at, change in material.changes
             for line in change.old.split("\n")
             if len(line.strip()) > 12
         }
@@ -112,6 +113,10 @@ class Signals:
             )
         return known
 
+    def talked_of(self, name: str) -> float:
+        """How lately the user or the assistant used this very word, if it is not a common one."""
+        return self._said[name] * (1 if _COMPOUND.search(name) or len(self._passages) < 10 else 0.3)
+
     def of_passage(self, passage: Passage) -> tuple[Row, Iterator[tuple[int, Row]]]:
         """The passage's own signals, and those of each line that last stands in it."""
         age, path = self.age(passage), passage.path
@@ -138,6 +143,13 @@ class Signals:
         keys, count = passage.keys, len(passage.keys)
         near_said, near_used, near_topic = (_smoothed([heat[column] for heat in heats]) for column in range(3))
         near_edit = _smoothed([self._edit_heat.get(key, 0) for key in keys])
+        edit_heat: dict[int, float] = {}
+        for at, owner in passage.owners.items():
+            edit_heat[owner] = max(edit_heat.get(owner, 0), self._edit_heat.get(keys[at], 0))
+        owner_heats = {
+            at: (self._said[name] + self._topic[name] / 2, self._used[name], edit_heat.get(at, 0))
+            for at, name in passage.signatures.items()
+        }
         for at, key in enumerate(keys):
             if key and self.latest.get(key) == (passage, at):
                 said, used, topic, rarity = heats[at]
@@ -147,6 +159,7 @@ class Signals:
                     log1p(self._used_at.get(key, _NEVER)), said, used, topic, near_said[at], near_used[at],
                     near_topic[at], near_edit[at], at in passage.signatures, key.startswith(("#", "//", "*", "/*")),
                     at == 0, at / count, line[0] in " \t", 1 - rarity,
+                    *owner_heats.get(passage.owners.get(at, -1), (0, 0, 0)),
                 )  # fmt: skip
 
     def of_names(self, chances: dict[str, float]) -> Iterator[tuple[str, list[str], Row]]:

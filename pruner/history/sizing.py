@@ -25,7 +25,7 @@ class Sizer:
     """Counts each distinct text once."""
 
     def __init__(self, tokenizer: tokens.Tokenizer | str | None) -> None:
-        self.tokenizer = tokens.load(tokenizer) if tokenizer is None or isinstance(tokenizer, str) else tokenizer
+        self.tokenizer = tokens.resolve(tokenizer)
         self.count = cache(self.tokenizer.count)
 
     def part(self, part: Part) -> int:

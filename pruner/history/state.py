@@ -15,6 +15,7 @@ from pruner.history import archive, summary
 from pruner.history.errors import CannotFit
 from pruner.history.formats import History
 from pruner.history.layers import notes_for
+from pruner.history.markers import clip
 from pruner.history.memory import WholeSummary, current_text, summarize
 from pruner.history.notes import Notes
 from pruner.source.secrets import mask
@@ -78,7 +79,7 @@ def update(path: Place, history: History | None = None, *, root: Place | None = 
     """Merge a conversation into the file, and record what its changed files under `root` hold now."""
     state = _existing(path)
     if history is not None:
-        draft = WholeSummary(history)
+        draft = WholeSummary(history, masked=True)  # first, since a secret that is cut short is not recognised
         archive.store_all(each.text for each in draft.trimmable)
         state = _merged(state, notes_for(draft), draft.floor_words(), root)
     if root is not None:
@@ -113,13 +114,24 @@ def stale_files(state: State, root: Place) -> list[str]:
     return [name for name, file in state.files.items() if _fingerprint(root, name) != file.sha256]
 
 
+def _without_retired(notes: Notes, state: State) -> Notes:
+    """The goal and the notes may quote an entry that has been retired since."""
+    retired = [clip(each.text, 60).rstrip("…") for each in state.rules + state.decisions if each.retired]
+
+    def live(texts: Iterable[str]) -> tuple[str, ...]:
+        return tuple(text for text in texts if not any(each in text for each in retired))
+
+    goal, status = " | ".join(live(notes.goal.split(" | "))), "".join(live([notes.status]))
+    return replace(notes, goal=goal, status=status, done=live(notes.done), next_steps=live(notes.next_steps))
+
+
 def resume_prompt(
     state: State, budget: int | str = 3000, *, root: Place | None = None, tokenizer: Tokenizer | str | None = None
 ) -> str:
     """A prompt that takes up the work. It grows past `budget` rather than cut the user's words."""
     words = [each.text for each in state.rules if not each.retired]
     words += [f"Decision: {each.text}" for each in state.decisions if each.source == "user" and not each.retired]
-    history = [{"role": "user", "content": summary.render(state.notes, words)}]
+    history = [{"role": "user", "content": summary.render(_without_retired(state.notes, state), words)}]
     try:
         return summarize(history, budget, root=root, tokenizer=tokenizer, closing=_RESUME)
     except CannotFit as error:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from pruner.history.actions import Action, action_of
 from pruner.history.errors import MalformedHistory
 from pruner.history.model import Conversation, Message, Part
+from pruner.history.outcomes import reports_failure
 
 
 class Exchange(Struct):
@@ -14,6 +15,7 @@ class Exchange(Struct):
     action: Action
     result: Part | None = None
     holder: Message | None = None
+    failed: bool = False
 
 
 class Step(Struct):
@@ -59,6 +61,7 @@ def steps_of(conversation: Conversation) -> list[Step]:
                     f"message {message.index + 1} answers {result.id!r}, but no such call is waiting"
                 )
             exchange.result, exchange.holder = result, message
+            exchange.failed = result.failed or reports_failure(exchange.action.kind, result.text)
         interrupts = message.role == "user" or (message.role == "assistant" and conversation.format != "responses")
         if waiting and interrupts and not results and not (replying and conversation.format == "anthropic"):
             call = waiting[0].call

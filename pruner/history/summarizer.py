@@ -17,8 +17,9 @@ from pruner.history.draft import Draft
 from pruner.history.formats import to_json
 from pruner.history.markers import clip
 from pruner.history.model import Json
-from pruner.history.notes import Notes, firmness, is_record, latest
+from pruner.history.notes import Notes, firmness, latest
 from pruner.history.recall import summary_problems
+from pruner.history.records import is_record
 from pruner.history.sizing import Sizer
 from pruner.history.summary import LISTS
 from pruner.source.secrets import mask

@@ -55,7 +55,11 @@ def render(notes: Notes, words: Sequence[str], excerpts: Sequence[Quote] = (), a
 
     def short(path: str) -> str:
         path = path.replace("\n", " ")
-        return _SHORT_ROOT + path.removeprefix(root) if root and path.startswith(root) else path
+        return (
+            _SHORT_ROOT + path.removeprefix(root)
+            if root and path.startswith(root) and "/" in path[len(root) :]
+            else path
+        )
 
     state = {"Goal": notes.goal, "Status": notes.status}
     section(_GOAL, (f"- {name}: {clip(text, 1000)}" for name, text in state.items() if text))

@@ -10,14 +10,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from pruner.history.material import Material
-from pruner.history.passages import ERROR, FILE_KINDS, Passage
+from pruner.history.outcomes import is_error
+from pruner.history.passages import FILE_KINDS, Passage
 from pruner.history.pasted import is_prose
 from pruner.history.signals import GROUPS, Signals
 
 T = TypeVar("T")
 
 # Gains are shares of all that will be used again: the fitted chances of the lines add up to 1, as do the names'.
-_ERROR, _SIGNATURE, _ASKED, _PASTED, _ANSWER, _TOPIC = 0.01, 0.0006, 0.02, 0.002, 0.05, 0.0004
+_ERROR, _SIGNATURE, _ASKED, _PASTED, _ANSWER, _TOPIC = 0.006, 0.0006, 0.02, 0.002, 0.05, 0.00015
+_DISCUSSED, _FILLER = 0.003, 1e-7
+_USUAL_LINES = 1500  # among fewer lines each has a larger chance, so the needs above grow to match
 _REPEAT = 0.03  # of a line's worth, in any place but its last
 _ANSWERS = re.compile(r"The user doesn't want to proceed|User has answered|.{0,200}The user sent the following", re.S)
 _DIGITS = re.compile(r"\d+")
@@ -40,10 +43,9 @@ def softmax(scores: dict[T, float]) -> dict[T, float]:
 class Worth:
     def __init__(self, material: Material) -> None:
         self._material = material
-        self._changed = {*material.carried.files, *(change.path for _, change in material.quoted)}
+        self._changed = {*material.carried.files, *(change.path for _, change in material.changes)}
         for passage in material.passages:
-            if passage.kind in FILE_KINDS and len(passage.unusable) < len(passage.lines):
-                passage.find_signatures()
+            passage.find_signatures()
         self._signals = Signals(material)
         self._chances = line_chances(material, self._signals)
         name_weights = list(weights()["name"].values())
@@ -66,19 +68,23 @@ class Worth:
 
     def _of_passage(self, passage: Passage, by_key: dict[str, float]) -> list[float]:
         latest, age = self._signals.latest, self._signals.age(passage)
-        needed = self._needs(passage, age)
-        return [
-            (by_key.get(key, 0) + needed.get(at, 0) + 1e-7 * len(key) / (1 + age))
-            * (1 if latest.get(key) == (passage, at) or passage.kind == "user" else _REPEAT)
-            for at, key in enumerate(passage.keys)
-        ]
+        needed, scale = self._needs(passage, age), max(1, _USUAL_LINES / (len(self._chances) + 1))
+        gains = []
+        for at, key in enumerate(passage.keys):
+            home, place = (passage, at) if passage.kind == "user" else latest.get(key, (None, 0))
+            chance = by_key.get(key, 0) + _FILLER * len(key) / (1 + age)
+            need = needed.get(at, 0) * scale
+            gains.append(
+                (chance + need) * _REPEAT if home is not passage else need + chance * (1 if place == at else _REPEAT)
+            )
+        return gains
 
     def _needs(self, passage: Passage, age: int) -> dict[int, float]:
         """What a reader needs in order to carry on, whether or not a call will quote it."""
         lines, fresh = passage.keys, 1 / (1 + age / 2) ** 2
         if passage.kind in FILE_KINDS:
             weight = _SIGNATURE * (1 if passage.path in self._changed else 0.3) + _ERROR * fresh / 4
-            return dict.fromkeys(passage.signatures, weight)
+            return self._discussed(passage, 1 + 10 * fresh) | dict.fromkeys(passage.signatures, weight)
         if passage.kind in ("call", "remark", "notice", "edit"):
             return {}
         if _ANSWERS.match(passage.text):
@@ -89,18 +95,31 @@ class Worth:
             base = _PASTED * max(fresh, 0.5 if passage.step in range(self._material.head) else 0.1)
             needs = [_ASKED if is_prose(line) else base for line in passage.lines]
         else:
-            needs = [_TOPIC * self._signals.heat(line)[2] * (1 + 20 * fresh) for line in lines]
+            needs = [_TOPIC * self._signals.heat(line)[2] * (1 + 50 * fresh) for line in lines]
             needs[-1 if lines[-1] or len(lines) < 2 else -2] += _ERROR * fresh
-        for at in [at for at, line in enumerate(lines) if ERROR.search(line)] if passage.kind != "search" else ():
+        for at in [at for at, line in enumerate(lines) if is_error(line)] if passage.kind != "search" else ():
             for near in range(max(0, at - 2), min(len(lines), at + 4)):
                 needs[near] += _ERROR * max(fresh * 4, 0.02) / (1 if near == at else 6)
         return {at: need / alike[shapes[at]] ** 1.5 for at, need in enumerate(needs)}
+
+    def _discussed(self, passage: Passage, weight: float) -> dict[int, float]:
+        """The lines of definitions that are still being talked about. A long one gets less for each line."""
+        sizes = Counter(passage.owners.values())
+        talk = {
+            at: self._signals.talked_of(name) * min(1, 20 / (sizes[at] + 1)) for at, name in passage.signatures.items()
+        }
+        lines = passage.keys
+        return {
+            at: _DISCUSSED * weight * talk[owner] * (len(lines[at]) + 5) / 45
+            for at, owner in passage.owners.items()
+            if talk[owner]
+        }
 
 
 def line_chances(material: Material, signals: Signals) -> dict[str, float]:
     scores = {}
     for passage in material.passages:
-        if len(passage.unusable) < len(passage.lines):
+        if not passage.is_outdated:
             own, lines = signals.of_passage(passage)
             known = list(weights()[GROUPS.get(passage.kind, "output")].values())
             base, line_weights = sum(map(mul, known, own)), known[len(own) :]
