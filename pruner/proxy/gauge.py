@@ -20,12 +20,11 @@ _LEAST_SAMPLE = 1000  # in a shorter request, the chat template outweighs the te
 class Gauge:
     tokenizer: Tokenizer
     ratio: float  # the model's tokens for each of ours
-    is_calibrated: bool  # the ratio comes from reported usage, not from a margin
 
     @classmethod
     def of(cls, tokenizer: Tokenizer, learned: float | None) -> "Gauge":
         base, margin = (tokenizer.base, tokenizer.margin) if isinstance(tokenizer, Estimate) else (tokenizer, 1.0)
-        return cls(base, learned or margin, learned is not None)
+        return cls(base, learned or margin)
 
     def fixed(self, chat: Chat) -> int:
         fields = {name: chat.body[name] for name in _FIXED_FIELDS if name in chat.body}

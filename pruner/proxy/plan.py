@@ -51,10 +51,10 @@ class Plan:
 
     @property
     def cannot_fit(self) -> bool:
-        """A margin is a guess, and no ground for refusing a request."""
+        """A margin, or another conversation's ratio, is a guess and no ground for refusing a request."""
         if self.is_measured:
             return self.tokens > self.window
-        least = self.tokens if self.gauge.is_calibrated else self.counted
+        least = self.tokens if self.last and self.last.reported else self.counted
         return least > self.window and not self.chat.compacts_itself
 
     def policy(self, settings: Settings, scale: float = 1.0) -> Policy:

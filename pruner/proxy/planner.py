@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 # Some clients end each request with a reminder that the next one lacks. This marks a key that leaves it out.
 _THEN_A_REPLY = b"+"
 _ATTEMPTS = 3
+_LIMIT_ON_RETRY = 0.5
 _WARM_UP_AT = 15_000  # tokens
 _WORTH_A_CACHE_MISS = 0.8
 
@@ -155,7 +156,10 @@ class Planner:
         return replace(smaller, turn=turn), cause
 
     async def _attempt(self, plan: Plan, scale: float, trigger: str) -> tuple[Plan, "history.Event"]:
-        work = functools.partial(self._shrink, plan, plan.policy(self._settings, scale), trigger)
+        policy = plan.policy(self._settings, scale)
+        if trigger == "upstream":  # our count was wrong, and there is no third try
+            policy = replace(policy, limit=_LIMIT_ON_RETRY)
+        work = functools.partial(self._shrink, plan, policy, trigger)
         smaller, event = await asyncio.get_running_loop().run_in_executor(self._compactor, work)
         return await self._measured(replace(smaller, tokens=round(smaller.counted * scale), is_measured=False)), event
 
@@ -166,7 +170,8 @@ class Planner:
         try:
             done = history.compact_within(body, policy, **options)
         except history.CannotFit as error:
-            done = history.compact(body, error.needed, **options)  # a short reply is better than none
+            # A short reply is better than none: share what is left of the window with it.
+            done = history.compact(body, max(error.needed, (error.needed + policy.window) // 2), **options)
         messages = done.history[chat.api.field]
         turn = amend(plan.turn, sent=plan.gauge.messages(chat, messages), reported=None)
         return replace(plan, checkpoint=Checkpoint.between(chat.messages, messages), turn=turn), done.event

@@ -94,3 +94,11 @@ def test_room_is_kept_for_the_reply(behind_proxy):
     model, proxy = behind_proxy(StrictModel(8000, fallback=reader()), "--window", 8000)
     ChatTalk(proxy.url, max_tokens=3900).run(20)
     assert max(model.sizes) + 3900 <= 8000
+
+
+def test_a_ratio_learned_elsewhere_is_no_ground_for_refusal(behind_proxy):
+    model, proxy = behind_proxy(StrictModel(8000, density=3), "--window", 8000)
+    ChatTalk(proxy.url, "Mind this rule. " * 400).step()
+    model.density = 1
+    ChatTalk(proxy.url, "Mind that rule. " * 1000).step()
+    assert model.sizes[1] > 4000
