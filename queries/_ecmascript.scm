@@ -6,6 +6,7 @@
 ; super: super
 
 ; Shared by JavaScript, TypeScript and TSX. Where two patterns capture one name, the earlier wins.
+; `(_ field: …)` stands for the one node type that has those fields, and is far quicker to compile.
 
 (function_declaration name: (_) @name) @definition.function
 (generator_function_declaration name: (_) @name) @definition.function
@@ -19,28 +20,28 @@
 (pair key: (_) @name value: [(arrow_function) (function_expression) (generator_function)]) @definition.method
 
 ((assignment_expression
-  left: (member_expression
-    object: (member_expression object: (identifier) @owner property: (_) @_prototype)
+  left: (_
+    object: (_ object: (identifier) @owner property: (_) @_prototype)
     property: (_) @name)
   right: [(arrow_function) (function_expression) (generator_function)]) @definition.method
   (#eq? @_prototype "prototype"))
-(assignment_expression left: (member_expression object: (this) property: (_) @name)) @definition.attribute
+(assignment_expression left: (_ object: (this) property: (_) @name)) @definition.attribute
 (assignment_expression
-  left: [(identifier) @name (member_expression property: (_) @name) (subscript_expression index: (_) @name)]
+  left: [(identifier) @name (_ property: (_) @name) (subscript_expression index: (_) @name)]
   right: [(arrow_function) (function_expression) (generator_function)]) @definition.function
-(assignment_expression left: (member_expression property: (_) @name) right: (class)) @definition.class
-((assignment_expression left: (member_expression object: (_) @_exports property: (_) @name)) @definition.variable
+(assignment_expression left: (_ property: (_) @name) right: (class)) @definition.class
+((assignment_expression left: (_ object: (_) @_exports property: (_) @name)) @definition.variable
   (#any-of? @_exports "exports" "module.exports"))
-((assignment_expression left: (member_expression object: (identifier) @_exports @export))
+((assignment_expression left: (_ object: (identifier) @_exports @export))
   (#any-of? @_exports "exports" "module"))
 
 (assignment_expression
-  left: (member_expression property: (_) @name)
+  left: (_ property: (_) @name)
   right: (assignment_expression right: [(function_expression) (assignment_expression)])) @definition.function
 (variable_declarator
   name: (identifier) @name
-  value: (call_expression
-    function: (member_expression object: [(function_expression) (parenthesized_expression (function_expression))]))) @definition.function
+  value: (_
+    function: (_ object: [(function_expression) (parenthesized_expression (function_expression))]))) @definition.function
 
 ; A component or function inside a wrapper, such as memo(() => …).
 ((variable_declarator
@@ -59,11 +60,11 @@
   (#set! name "default"))
 ((export_statement value: (class) @definition.class) (#set! name "default"))
 
-((call_expression
+((_
   function: [
     (identifier) @_test
-    (member_expression object: (identifier) @_test)
-    (call_expression function: (member_expression object: (identifier) @_test))]
+    (_ object: (identifier) @_test)
+    (_ function: (_ object: (identifier) @_test))]
   arguments: (arguments . [(string) (template_string)] @name [(arrow_function) (function_expression)])) @definition.test
   (#any-of? @_test "describe" "it" "test" "suite" "context" "bench"))
 
@@ -84,16 +85,16 @@
 (decorator) @attribute
 (import_statement) @import
 (export_statement source: (_)) @import @keep
-((variable_declarator value: (call_expression function: (identifier) @_require)) @import (#eq? @_require "require"))
+((variable_declarator value: (_ function: (identifier) @_require)) @import (#eq? @_require "require"))
 (export_statement "export" @export)
 (export_specifier name: (_) @export.name)
 (export_statement value: (identifier) @export.name)
-(export_statement value: (object) @members)
+(export_statement value: (object . (shorthand_property_identifier)) @members)
 ((assignment_expression left: (member_expression) @_exports right: (object) @members) (#eq? @_exports "module.exports"))
 ((assignment_expression
   left: (member_expression) @_exports
   right: [(identifier) @export.name (object (shorthand_property_identifier) @export.name)])
   (#eq? @_exports "module.exports"))
 
-(call_expression function: [(identifier) @reference.call (member_expression property: (_) @reference.call)])
-(new_expression constructor: [(identifier) @reference.call (member_expression property: (_) @reference.call)])
+(_ function: [(identifier) @reference.call (_ property: (_) @reference.call)])
+(new_expression constructor: [(identifier) @reference.call (_ property: (_) @reference.call)])

@@ -1,21 +1,30 @@
 ; extensions: .c .h
 ; comment: /* {} */
-; ignore-on-error: ^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif|else|endif)\b(?:.*\\\n)*.*|^[ \t]*([A-Z][A-Z0-9_]{2,}) (?=\w[\w:<> ]{0,80}[ *&]+[\w:]+\()
+; ignore-on-error: ^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif|else|endif)\b(?:.*\\\n)*.*
+; ignore-on-error: ^[ \t]*#[ \t]*define \w+(?:\([^()]*\))?((?:.*\\\n)+)
+; ignore-on-error: ^[ \t]*(?:static |inline |extern )*([A-Z][A-Z0-9_]{2,}) (?=\w[\w:<> ]{0,80}[ *&\n]+[\w:]+\()
+; ignore-on-error: ^[ \t]*[A-Z]+_[A-Z0-9_]+$
+; ignore-on-error: ^[ \t]*([A-Z]+_[A-Z0-9_]+) (?=template\b|class\b|struct\b|operator\b)
+; ignore-on-error: ^(?![ \t]*return\b)[^=\n]{1,200}\)(?: const)?\s+([A-Z]+_[A-Z0-9_]+\([^()]*\))(?=\s*[;{])
+; ignore-on-error: \(([A-Z]+) ?\* ?\w+\)\s*\(
+; leads-on: [\w \t*&:<>,]*[\w*&>]|template\s*<.*>
 ; unindented: #.*|\w+(?: \w+)?:(?:\s.*)?
+
+; The ignored text is, in order: conditions, the insides of macros, and macros used as attributes.
 
 (function_definition
   declarator: [
     (parenthesized_declarator (identifier) @name)
     (function_declarator declarator: [(identifier) @name (parenthesized_declarator (identifier) @name)])
-    (pointer_declarator declarator: [
+    (_ declarator: [
       (function_declarator declarator: (identifier) @name)
-      (pointer_declarator declarator: (function_declarator declarator: (identifier) @name))])]) @definition.function
+      (_ declarator: (function_declarator declarator: (identifier) @name))])]) @definition.function
 (declaration
   declarator: [
     (function_declarator declarator: (identifier) @name)
-    (pointer_declarator declarator: [
+    (_ declarator: [
       (function_declarator declarator: (identifier) @name)
-      (pointer_declarator declarator: (function_declarator declarator: (identifier) @name))])]) @definition.function
+      (_ declarator: (function_declarator declarator: (identifier) @name))])]) @definition.function
 (type_definition type: (struct_specifier body: (_)) declarator: (type_identifier) @name) @definition.struct
 (type_definition type: (enum_specifier body: (_)) declarator: (type_identifier) @name) @definition.enum
 (type_definition
@@ -24,7 +33,7 @@
     (primitive_type) @name
     (_ declarator: [
       (type_identifier) @name
-      (parenthesized_declarator (pointer_declarator declarator: (_) @name))
+      (parenthesized_declarator [(type_identifier) @name (pointer_declarator declarator: (_) @name)])
       (function_declarator declarator: (parenthesized_declarator (pointer_declarator declarator: (_) @name)))])]) @definition.type
 (struct_specifier name: (_) @name body: (_)) @definition.struct
 (union_specifier name: (_) @name body: (_)) @definition.union

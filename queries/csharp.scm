@@ -37,7 +37,7 @@
 (conversion_operator_declaration body: (block) @body)
 (local_function_statement body: (block) @body)
 (accessor_declaration body: (block) @body)
-(lambda_expression body: (block) @body)
+(_ "=>" body: (block) @body)
 (anonymous_method_expression (block) @body)
 (arrow_expression_clause) @value
 [(declaration_list) (enum_member_declaration_list)] @members

@@ -4,7 +4,8 @@
 ; constant-names: [A-Z][A-Z0-9_]+
 ; self: this
 ; super: super
-; ignore: ^@[\w.]+(\(.*\))[ \t]*(?://.*)?$|\bclass \w+(?:<.*>)?(\n(?:[ \t]+@.*\n)*[ \t]+(?:\w+ )?constructor\((?:[^()]|\([^()]*\))*+\))
+; ignore: ^@[\w.]+(\(.*\))[ \t]*(?://.*)?$
+; ignore: \bclass \w+(?:<.{1,200}>)?(\n(?:[ \t]+@.*\n)*[ \t]+(?:\w+ )?constructor\((?:[^()]|\([^()]*\))*+\))
 
 (function_declaration
   receiver: (receiver_type (user_type (type_identifier) @owner))

@@ -39,6 +39,7 @@
 ([(assignment left: (identifier) @_all right: (_ (string) @export.name) @keep)
   (augmented_assignment left: (identifier) @_all right: (_ (string) @export.name) @keep)]
   (#eq? @_all "__all__"))
+((class_definition body: (block (assignment left: (identifier) @_slots right: (_) @keep))) (#eq? @_slots "__slots__"))
 
 (call function: [(identifier) @reference.call (attribute attribute: (_) @reference.call)])
 (decorator [(identifier) @reference.call (attribute attribute: (_) @reference.call)])

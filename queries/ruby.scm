@@ -6,26 +6,27 @@
 ; self: self
 ; super: super
 
+; `(_ field: …)` stands for the one node type that has those fields, and is far quicker to compile.
 (method name: (_) @name) @definition.function
 (singleton_method name: (_) @name) @definition.function
 (alias name: (_) @name) @definition.function
 (class name: [(constant) @name (scope_resolution name: (_) @name)]) @definition.class
 (module name: [(constant) @name (scope_resolution name: (_) @name)]) @definition.module
-((assignment left: (constant) @name right: (call receiver: (constant) @_maker)) @definition.class
+((assignment left: (constant) @name right: (_ receiver: (constant) @_maker)) @definition.class
   (#any-of? @_maker "Class" "Struct" "Data" "Module"))
 (assignment left: (constant) @name) @definition.constant
 ([(assignment left: (instance_variable) @name) (operator_assignment left: (instance_variable) @name)] @definition.attribute)
-((call !receiver method: (_) @_attr arguments: (argument_list (simple_symbol) @name)) @definition.field
+((_ method: (identifier) @_attr arguments: (argument_list (simple_symbol) @name)) @definition.field
   (#any-of? @_attr "attr_reader" "attr_writer" "attr_accessor"))
-((call method: (_) @_define arguments: (argument_list . (simple_symbol) @name)) @definition.function
+((_ method: (identifier) @_define arguments: (argument_list . (simple_symbol) @name)) @definition.function
   (#any-of? @_define "define_method" "alias_method" "task"))
-((call method: (_) @_test arguments: (argument_list . (_) @name) block: (_)) @definition.test
+((_ method: (identifier) @_test arguments: (argument_list . (_) @name) block: (_)) @definition.test
   (#any-of? @_test "describe" "context" "it" "specify" "test" "feature" "scenario" "shared_examples"))
 
 (superclass [(constant) @reference.base (scope_resolution name: (_) @reference.base)])
-((call
+((_
   !receiver
-  method: (_) @_mixin
+  method: (identifier) @_mixin
   arguments: (argument_list [(constant) @reference.base (scope_resolution name: (_) @reference.base)]))
   (#any-of? @_mixin "include" "extend" "prepend"))
 
@@ -35,7 +36,7 @@
 (module body: (_) @members)
 (singleton_class body: (_) @members)
 ; These blocks hold declarations; any other is code.
-((call method: (_) @_opens block: (do_block body: (_) @members))
+((_ method: (identifier) @_opens block: (do_block body: (_) @members))
   (#any-of? @_opens "included" "class_methods" "class_eval" "module_eval" "refine"))
 (do_block body: (_) @body)
 (block_body) @body
@@ -43,10 +44,10 @@
 [(array) (hash) (string_array) (symbol_array) (argument_list)] @literal
 [(heredoc_body) (string)] @text
 (comment) @comment
-((call !receiver method: (_) @_require) @import (#any-of? @_require "require" "require_relative" "autoload"))
+((_ !receiver method: (identifier) @_require) @import (#any-of? @_require "require" "require_relative" "autoload"))
 ((body_statement (identifier) @private.section) (#any-of? @private.section "private" "protected"))
 ((body_statement (identifier) @public.section) (#eq? @public.section "public"))
-((call !receiver method: (_) @private arguments: (argument_list (method))) (#eq? @private "private"))
+((_ method: (identifier) @private arguments: (argument_list (method))) (#eq? @private "private"))
 
-(call method: (identifier) @reference.call)
+(_ method: (identifier) @reference.call)
 (constant) @reference.type

@@ -18,8 +18,11 @@ __all__ = [
 ]
 
 
-def outline(text: str, language: Language, *, references: bool = True) -> Outline:
-    """Find the definitions in `text`, and the lines that a skeleton leaves out."""
+def outline(text: str, language: Language, *, references: bool = True, recover: bool = True) -> Outline:
+    """Find the definitions in `text`, and the lines that a skeleton leaves out.
+
+    `recover=False` is quicker on text that does not parse, but then finds fewer symbols and no folds.
+    """
     from pruner.outline.engine import build
 
-    return build(text, language, references=references)
+    return build(text, language, references=references, recover=recover)

@@ -1,24 +1,28 @@
 """From text to an outline: parse, match, nest, fold."""
 
+from msgspec.structs import replace
+
 from pruner.outline import clips, embedding
 from pruner.outline.folds import Folder
 from pruner.outline.grammar import Deadline
 from pruner.outline.languages import Language, dialect_of, find_language
 from pruner.outline.lines import Lines
 from pruner.outline.model import Import, Outline
-from pruner.outline.reading import read
+from pruner.outline.reading import Job, read
 from pruner.outline.references import attach
 from pruner.outline.scopes import Scopes
 from pruner.outline.symbols import Leading, finish
 
 
-def build(text: str, language: Language, *, references: bool) -> Outline:
+def build(text: str, language: Language, *, references: bool, recover: bool) -> Outline:
     data = text.encode(errors="replace")
-    return _build(Lines(data), dialect_of(language, text), references, Deadline(len(data)), embeds=True)
+    job = Job(references, recover, Deadline(len(data)))
+    found = _build(Lines(data), dialect_of(language, text), job, embeds=True)
+    return found if recover or not found.has_error else replace(found, folds=(), clips=())
 
 
-def _build(lines: Lines, language: Language, references: bool, deadline: Deadline, *, embeds: bool) -> Outline:
-    captures = read(lines, language, references, deadline)
+def _build(lines: Lines, language: Language, job: Job, *, embeds: bool) -> Outline:
+    captures = read(lines, language, job)
     scopes = Scopes(captures, lines, language)
     leading = Leading(captures, lines)
     leading.extend(scopes.definitions, lines)
@@ -47,7 +51,7 @@ def _build(lines: Lines, language: Language, references: bool, deadline: Deadlin
     parts = []
     for (start, end), guest in sorted(guests.items()):
         first, whole = embedding.whole_lines(lines, start, end)
-        parts.append((first, _build(whole, guest, references, deadline, embeds=False)))
+        parts.append((first, _build(whole, guest, job, embeds=False)))
     return embedding.merge(found, parts) if parts else found
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from pruner.outline.captures import CALLABLES
+from pruner.outline.captures import CALLABLES, Definition
 from pruner.outline.lines import Lines
 from pruner.outline.model import Fold
 from pruner.outline.scopes import Region
@@ -29,6 +29,7 @@ class Folder:
         self._comments = comments
         self.hidden = bytearray(len(lines.lines) + 1)
         self._folds: list[Fold] = []
+        self._within: dict[int, Definition | None] = {}  # by a fold's first line
 
     def fold_region(self, region: Region) -> None:
         lines, node = self._lines, region.node
@@ -45,6 +46,7 @@ class Folder:
             is_tiny = top == bottom == first == last and len(lines.lines[top].strip()) <= SHORT_BODY
             if bottom - top + 1 >= shortest and not is_tiny:
                 self._hide(top, bottom, "body" if is_code else "literal")
+                self._within[top + 1] = region.definition
 
     def fold_docs(self, docs: list[Node], members: list[Node]) -> None:
         """A docstring that is all of a class needs a marker that can stand for a body."""
@@ -83,20 +85,21 @@ class Folder:
             self._hide_prose(first, last, "comment")
 
     def folds(self) -> tuple[Fold, ...]:
-        lines = self._lines
         merged: list[Fold] = []
         for fold in sorted(self._folds, key=attrgetter("start")):
-            if (
-                merged
-                and (before := merged[-1]).kind == fold.kind
-                and lines.indent(before.start - 1) == lines.indent(fold.start - 1)
-                and (fold.start - before.end <= 1 or fold.kind == "body")
-                and all(map(lines.is_blank, range(before.end, fold.start - 1)))
-            ):
-                merged[-1] = Fold(before.start, fold.end, fold.kind)
+            if merged and self._continues(merged[-1], fold):
+                merged[-1] = Fold(merged[-1].start, fold.end, fold.kind)
             else:
                 merged.append(fold)
         return tuple(merged)
+
+    def _continues(self, above: Fold, below: Fold) -> bool:
+        between = range(above.end, below.start - 1)
+        return (
+            above.kind == below.kind
+            and self._within.get(above.start) is self._within.get(below.start)
+            and (not between or (below.kind == "body" and all(map(self._lines.is_blank, between))))
+        )
 
     def _is_surely_a_body(self, region: Region) -> bool:
         """Where the parser had to guess, a body must be a function's, and indented under it."""
@@ -122,9 +125,12 @@ class Folder:
         else:
             while first > 0 and (first - 1 in self._comments or lines.is_blank(first - 1)):
                 first = self._comments.get(first - 1, first - 1)
-        closer = node.child(count - 1) if count else node
-        is_closed = not (closer.is_named or closer.is_missing or lines.data[end - 1 : end] in (b";", b"\n"))
-        return first, last - 1 if is_closed or not lines.closes_line(end) else last
+        # Some grammars count a comment after the closing brace as part of the block.
+        backwards = map(node.child, reversed(range(count)))
+        closer = next((child for child in backwards if not child.is_extra), node)
+        if not (closer.is_named or closer.is_missing or closer.type in (";", "\n")):
+            return first, lines.row(closer.start_byte) - 1
+        return first, last if lines.closes_line(end) else last - 1
 
     def _runs(self, region: Region, first: int, last: int) -> Iterator[tuple[int, int]]:
         """Runs of rows that hold only whole children, and nothing pinned."""
@@ -134,7 +140,6 @@ class Folder:
         while first <= last:
             if cut := self._straddling(region, first):
                 first = lines.last_row(cut.end_byte) + 1
-                start = cut.end_byte
                 continue
             index = bisect_left(pinned, (start, 0))
             pin = pinned[index] if index < len(pinned) and pinned[index][0] < end else None

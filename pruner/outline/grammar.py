@@ -93,7 +93,7 @@ def check_captures(captures: set[str], language: Language) -> None:
 
 def _check_expressions(language: Language) -> None:
     names = (language.constructors, language.private_names, language.exported_names, language.constant_names)
-    layout = (language.unindented, language.indented, language.prologue)
+    layout = (language.unindented, language.indented, language.leads_on, language.prologue)
     try:
         for expression in (*names, language.ignore, language.ignore_on_error, *layout):
             re.compile(expression)

@@ -40,6 +40,7 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     ignore_on_error: str = ""
     unindented: str = ""
     indented: str = ""
+    leads_on: str = ""
     prologue: str = ""
     filler: str = ""
     self: tuple[str, ...] = ()
@@ -148,10 +149,12 @@ def _settings(name: str, heirs: tuple[str, ...]) -> dict[str, str | list[str]]:
         raise PrunerError(f"{heirs[-1]}.scm: cannot inherit from {name!r}")
     patterns = _query_files()[name]
     header = _HEADER.match(patterns)
-    settings = {
-        key: value.split() if key in _WORD_LISTS else value
-        for key, value in _SETTING.findall(header[0] if header else "")
-    }
+    settings: dict[str, str | list[str]] = {}
+    for key, value in _SETTING.findall(header[0] if header else ""):
+        if key in _WORD_LISTS:
+            settings[key] = [*settings.get(key, ()), *value.split()]
+        else:
+            settings[key] = f"{settings[key]}|{value}" if key in settings else value
     for parent in settings.get("inherits", ()):
         inherited = _settings(parent, (*heirs, name))
         patterns += f"\n\n{inherited['patterns']}"

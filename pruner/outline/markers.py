@@ -8,7 +8,8 @@ from pruner.outline.languages import Language
 from pruner.outline.model import Clip, Fold
 
 MARKER = re.compile(
-    r"(?:^[ \t]*(?:\.\.\.  #|(?:(?:\?\?\?; |__typename )?(?://|#|--|;|%|/\*|<!--) )?\.\.\.) |\.\.\. (?=\d+-\d+ clipped))"
+    r"(?:^[ \t]*(?:\.\.\.  #|(?:(?:\?\?\?; |__typename )?(?://|#|--|;|%|/\*|<!--) )?\.\.\.) "
+    r"|\.\.\. (?=\d+-\d+ clipped))"
     r"(?P<start>\d+)-(?P<end>\d+)(?: clipped|(?: \*/| -->)?[ \t\r]*$)",
     re.MULTILINE,
 )
@@ -33,7 +34,8 @@ def clipped(lines: Sequence[str], clips: Sequence[Clip], language: Language | No
     """`lines` with a marker in place of each clip. Numbering is kept, so an item may hold several lines."""
     result = list(lines)
     for number, group in groupby(clips, key=lambda clip: clip.line):
-        line, parts, done = lines[number - 1], [], 0
+        line, done = lines[number - 1], 0
+        parts: list[str] = []
         marker = marker_line(lines, Fold(number, number, "literal"), language)
         indentation = marker[: -len(marker.lstrip())]
         for clip in group:

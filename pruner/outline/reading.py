@@ -1,5 +1,7 @@
 """From bytes to captures, going round whatever breaks the parse."""
 
+from typing import NamedTuple
+
 from tree_sitter import Node
 
 from pruner.outline import recovery
@@ -10,7 +12,14 @@ from pruner.outline.languages import Language
 from pruner.outline.lines import Lines
 
 
-def read(lines: Lines, language: Language, references: bool, deadline: Deadline) -> Captures:
+class Job(NamedTuple):
+    references: bool
+    recover: bool
+    deadline: Deadline
+
+
+def read(lines: Lines, language: Language, job: Job) -> Captures:
+    references, recover, deadline = job
     if language.grammar == "regex":
         from pruner.outline.scanning import scan
 
@@ -20,11 +29,11 @@ def read(lines: Lines, language: Language, references: bool, deadline: Deadline)
     data = recovery.blank(lines.data, language.ignore) if language.ignore else lines.data
     root = grammar.parse(data, deadline)
     captures.has_error = root.has_error
-    if root.has_error:
+    if root.has_error and recover:
         noise = "|".join(filter(None, (recovery.CONFLICT_MARKER, language.ignore_on_error)))
         quiet = Lines(recovery.blank(data, noise))
         depths = levels(lines, quiet, root, language, deadline)
-        damage = recovery.Search(root, quiet, depths, grammar, language.prologue, deadline).damage
+        damage = recovery.Search(root, quiet, depths, grammar, language, deadline).damage
         root = grammar.parse(recovery.without(quiet, damage, language.filler), deadline)
         for each in damage:
             _read_damage(each, quiet, grammar, captures, deadline)

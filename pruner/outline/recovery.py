@@ -13,14 +13,16 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from pruner.outline.grammar import Deadline, Grammar
+from pruner.outline.languages import Language
 from pruner.outline.lines import Lines
 
 CONFLICT_MARKER = r"^(?:<{7}|\|{7}|={7}|>{7})(?: .*)?$"
 _CLOSER = re.compile(rb"\s*(?:[)\]}>]|(?:@?end|fi|done|esac)\b|</)")
 _OPENER = re.compile(rb"\s*\{")
-_DECORATOR = re.compile(rb"\s*@[\w.:]+(?:\(.*\))?\s*$")
+_DECORATOR = r"@[\w.:]+(?:\(.*\))?"
 _SIGNATURE = re.compile(rb"\)(?:[^(){}=;]{0,80}\{|[^(){}=;\n]{0,80}:$)|\bdef\b", re.MULTILINE)
 _CONTROL = re.compile(rb"[\s})]*(?:if|elif|else|for|foreach|while|switch|when|match|with|catch|except|guard|using)\b")
+_BLANKED = re.compile(rb"[^\n\\]+|\\(?!\n)")  # a backslash that continues a line stays
 _DEEPEST = 12
 _LONGEST_JOIN = 3  # chunks that only parse together: decorators, `else`, a return type on a line of its own
 
@@ -64,19 +66,26 @@ def may_define(text: bytes) -> bool:
 
 
 def _spaces(data: bytes) -> bytes:
-    return b"\n".join(b" " * len(line) for line in data.split(b"\n"))
+    return _BLANKED.sub(lambda match: b" " * len(match[0]), data)
 
 
 class Search:
     def __init__(
-        self, root: Node, lines: Lines, levels: list[int | None], grammar: Grammar, prologue: str, deadline: Deadline
+        self,
+        root: Node,
+        lines: Lines,
+        levels: list[int | None],
+        grammar: Grammar,
+        language: Language,
+        deadline: Deadline,
     ) -> None:
         self._root = root
         self._lines = lines
         self._grammar = grammar
         self._deadline = deadline
         self._levels = levels
-        opening = re.search(prologue.encode(), lines.data) if prologue else None
+        self._leads_on = re.compile(rf"\s*+(?:{language.leads_on or _DECORATOR})\s*$".encode()).match
+        opening = re.search(language.prologue.encode(), lines.data) if language.prologue else None
         first = lines.row(opening.start()) + 1 if opening else 0
         before = (range(first - 1, first),) if opening else ()
         self.damage = list(self._search(range(first, len(lines.lines)), before, ()))
@@ -102,7 +111,11 @@ class Search:
                 continue
             if level <= base:
                 closes = bool(_CLOSER.match(lines[row]))
-                goes_on = _OPENER.match(lines[row]) or _DECORATOR.match(lines[stop - 1]) or (closes and not closed)
+                goes_on = (
+                    _OPENER.match(lines[row])
+                    or (row == stop and self._leads_on(lines[row - 1]))
+                    or (closes and not closed)
+                )
                 if level < base or not goes_on:
                     break
                 closed = closes and not lines[row].rstrip().endswith((b"{", b"(", b"["))

@@ -106,6 +106,8 @@ class Scopes:
                 setattr(around, "exported" if role == "export" else "private", True)
             else:
                 self._flagged_rows.add((role, self._lines.row(node.start_byte)))
+            if role == "export":
+                self.pinned.append(node.byte_range)
         elif around and role == "doc":
             around.doc = around.doc or (self._lines.row(node.start_byte), self._lines.last_row(node.end_byte))
         elif around:

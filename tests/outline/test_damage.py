@@ -12,7 +12,8 @@ from pruner.outline.markers import MARKER
 
 # A class whose first method has a line of our choosing, followed by a sound method.
 CLASSES = {
-    "python": "class A:\n    def first(self):\n        go()\n        LINE\n\n    def second(self):\n        x()\n        gone()\n",
+    "python": "class A:\n    def first(self):\n        go()\n        LINE\n\n"
+    "    def second(self):\n        x()\n        gone()\n",
     "ruby": "class A\n  def first\n    go()\n    LINE\n  end\n\n  def second\n    x()\n    gone()\n  end\nend\n",
     **{
         name: f"{opening} {{\n  {word}first() {{\n    go();\n    LINE\n  }}\n\n"
@@ -69,7 +70,7 @@ def test_an_unclosed_docstring_hides_nothing(skeleton_of):
 
 
 def test_an_unclosed_comment_hides_nothing(skeleton_of):
-    text = "/* Adds two numbers, and is the first of a long line of functions\nint add(void);\n/* Next. */\nint sub(void);\n"
+    text = "/* Adds two numbers, and is the first of many functions\nint add(void);\n/* Next. */\nint sub(void);\n"
     assert "int add(void);" in skeleton_of(text, "c")
 
 
@@ -119,3 +120,26 @@ def test_threads_get_the_same_outlines():
     jobs = [(text.replace("LINE", "call(a,") * 20, language_named(name)) for name, text in CLASSES.items()] * 4
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda job: outline(*job), jobs)) == [outline(*job) for job in jobs]
+
+
+def test_a_comment_after_the_closing_brace_does_not_hide_the_brace(skeleton_of):
+    text = "function f() {\n  a()\n  b()\n} // end\n\nf()\n"
+    assert skeleton_of(text, "javascript") == "function f() {\n  // ... 2-3\n} // end\n\nf()\n"
+
+
+def test_a_return_type_on_its_own_line_stays_with_a_damaged_function():
+    text = "static void\nfirst(int a) {\n  EACH(a, in) {\n    b();\n  }\n}\n"
+    assert [(each.name, each.start, each.end) for each in outline(text, language_named("c")).symbols] == [
+        ("first", 1, 6)
+    ]
+
+
+def test_exports_inside_a_wrapper_stay(skeleton_of):
+    text = "(function () {\n  a();\n  b();\n  module.exports = api;\n})();\n"
+    assert skeleton_of(text, "javascript") == "(function () {\n  // ... 2-3\n  module.exports = api;\n})();\n"
+
+
+def test_without_recovery_damaged_text_has_symbols_but_no_folds():
+    found = outline(CLASSES["python"].replace("LINE", "x = = 1"), language_named("python"), recover=False)
+    assert found.symbols[0].name == "A"
+    assert not found.folds
