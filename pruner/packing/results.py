@@ -1,11 +1,13 @@
 """What the library returns. Lines are counted from 1, and both ends of a span are included."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from pruner.outline.model import Span
-from pruner.source.listing import Skipped
+
+if TYPE_CHECKING:  # a skeleton does not need the listing, which is slow to import
+    from pruner.source.listing import Skipped
 
 
 class PackedFile(Struct, frozen=True):
@@ -21,7 +23,7 @@ class Pack(Struct, frozen=True):
     text: str
     files: tuple[PackedFile, ...]
     omitted: int  # files that took part and won no place
-    skipped: tuple[Skipped, ...]
+    skipped: "tuple[Skipped, ...]"
     unparsed: tuple[str, ...]  # files whose grammar crashed or hung; they took part in chunks
 
 
