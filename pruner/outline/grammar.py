@@ -53,12 +53,14 @@ class Grammar(Struct, frozen=True):
 
     def parse(self, data: bytes, deadline: Deadline, offset: int = 0) -> Node:
         parser = tree_sitter.Parser(self.syntax)
+        moved = 0
         try:
             # Progress is only reported for a source that is read through a callback.
-            tree = parser.parse(lambda at, _: data[at : at + _CHUNK], progress_callback=deadline.passed)
+            tree = parser.parse(lambda at, _: data[at - moved : at - moved + _CHUNK], progress_callback=deadline.passed)
         except ValueError as error:
             deadline.check()
             raise PrunerError(f"parsing failed: {error}") from error
+        moved = offset  # predicates read a node's text through the same callback
         return (offset and tree.root_node_with_offset(offset, (0, 0))) or tree.root_node
 
     def matches(self, root: Node, deadline: Deadline) -> list[Match]:
