@@ -10,6 +10,7 @@ import pytest
 from pruner.outline import language_for, outline
 from pruner.outline.languages import all_languages
 from pruner.outline.markers import MARKER
+from pruner.source.notebooks import readable
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 SOURCES = [
@@ -22,7 +23,8 @@ each_fixture = pytest.mark.parametrize("path", SOURCES, ids=lambda path: f"{path
 
 
 def read(path):
-    return path.read_text(encoding="utf-8")
+    text = path.read_text(encoding="utf-8")
+    return text if ".skeleton" in path.name else readable(text, path.name)
 
 
 def test_every_language_has_a_fixture():

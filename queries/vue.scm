@@ -1,0 +1,4 @@
+; extensions: .vue
+; inherits: _component
+
+(template_element) @literal
