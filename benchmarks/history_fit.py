@@ -30,11 +30,9 @@ def cuts_of(messages):
     steps = steps_of(formats.read(messages))
     for at in sorted({int(len(steps) * share) for share in np.linspace(0.2, 0.95, CUTS)}):
         material = Material(steps[:at])
-        for passage in material.passages:
-            passage.find_signatures()
         replies = [step for step in steps[at:] if step.role == "assistant"][:HORIZON]
         calls = [text for step in replies for each in step.exchanges for text in strings(each.action.arguments)]
-        yield material, Signals(material), "\n".join(calls)
+        yield material, Signals(material, material.passages), "\n".join(calls)
 
 
 def line_rows(material, signals, ahead):
@@ -55,7 +53,7 @@ def line_rows(material, signals, ahead):
 
 def name_rows(material, signals, ahead):
     used = set(names_in(ahead))
-    found = list(signals.of_names(worth.line_chances(material, signals)))
+    found = list(signals.of_names(worth.line_chances(signals)))
     labels = np.array([name in used for name, _, _ in found], np.float32)
     return np.array([row for _, _, row in found], np.float32), np.zeros(len(found), int), labels
 

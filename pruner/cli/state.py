@@ -90,9 +90,7 @@ def resume(budget: int, path: Path, tokenizer: str | None, model: str | None, ou
     from pruner.history import state
 
     counter = tokens.load(tokenizer, model)
-    prompt = state.resume_prompt(state.load(path), budget, root=Path(), tokenizer=counter)
-    if (size := counter.count(prompt)) > budget:
-        raise PrunerError(f"the rules do not fit in {budget:,} tokens: retire some, or give --budget {size}")
+    prompt = state.resume_prompt(state.load(path), budget, root=Path(), tokenizer=counter, grow=False)
     emit(prompt + "\n", output, copy)
 
 

@@ -1,7 +1,9 @@
 """Compacting a conversation, or one tool result."""
 
+import gc
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_args
 
 from msgspec import Struct
@@ -45,6 +47,18 @@ class Excerpt(Struct, frozen=True):
     tokens: int
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A compaction makes many objects and no cycles, so collections would only make it slower than linear."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def compact(history: formats.History, budget: int | str, **options: Unpack[Options]) -> Compaction:
     """Fit a conversation into `budget` tokens, in the format that it came in.
 
@@ -59,6 +73,7 @@ def compact_within(history: formats.History, policy: Policy, **options: Unpack[O
     return _compact(history, policy.target, lambda layers: layers.budget_under(policy), options)
 
 
+@_collector_paused()
 def _compact(
     history: formats.History, enough: int, budget_for: Callable[[Layers], int], options: Options
 ) -> Compaction:
@@ -153,7 +168,7 @@ def trim_result(
         result.always = set()
     if (least := sizer.count(result.trimmed(result.always))) > tokens:
         raise PrunerError(f"a budget of {tokens} tokens is too small: the marker alone takes {least}")
-    selection = Selection(Worth(material).gains([result], set()), set(), sizer)
+    selection = Selection(Worth(material, tokens).gains([result], set()), set(), sizer)
     shown = result.trimmed(
         selection.fit(tokens - least, lambda kept: sizer.count(result.trimmed(kept[result])) - tokens)[result]
     )

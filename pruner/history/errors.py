@@ -17,6 +17,6 @@ class CannotFit(PrunerError):
 
     def __str__(self) -> str:
         return (
-            f"cannot fit in {self.budget:,} tokens: the system prompt, tools and the user's own words, "
-            f"which are never cut, need {self.needed:,}"
+            f"cannot fit in {self.budget:,} tokens: what is never cut (the user's words, and any system prompt "
+            f"and tools) needs {self.needed:,}"
         )

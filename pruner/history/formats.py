@@ -121,6 +121,8 @@ def _item(raw: Json) -> tuple[Role, list[Part]]:
         return "assistant", [_call(raw["call_id"], raw.get("name") or kind.removesuffix("_call"), given)]
     if kind == "image_generation_call":
         return "assistant", [Part("media", estimate=_IMAGE_TOKENS)]
+    if "content" in raw:  # a message, with a `type` of some other tool's
+        return _chat_message(raw)
     known = kind.endswith(("_call", "_request"))
     return "assistant" if known else "tool" if kind.endswith("_response") else "system", [Part("other", to_json(raw))]
 
@@ -170,7 +172,12 @@ def _detect(raws: list[Json], body: Json) -> Format:
     kinds = [block.get("type") for block in blocks]
     if "system" in body or any(kind in _ANTHROPIC_BLOCKS for kind in kinds):
         return "anthropic"
-    if "input" in body or "input_text" in kinds or "output_text" in kinds or any(raw.get("type") for raw in raws):
+    if (
+        "input" in body
+        or "input_text" in kinds
+        or "output_text" in kinds
+        or any(raw.get("type") == "message" or "role" not in raw for raw in raws)
+    ):
         return "responses"
     calls = [call.get("function") or {} for raw in raws for call in raw.get("tool_calls") or ()]
     if "options" in body or any(isinstance(call, dict) and isinstance(call.get("arguments"), dict) for call in calls):

@@ -145,7 +145,7 @@ def complete(draft: Draft, notes: Notes, budget: int) -> Kept:
     cut = set(passages)
     visible = {key for each in material.passages if each not in cut and each.step in draft.staying for key in each.keys}
     visible.update(each.keys[at] for each in material.passages if each.kind == "user" for at in each.always)
-    selection = Selection(Worth(material).gains(passages, visible), set(draft.quoted), sizer)
+    selection = Selection(Worth(material, budget).gains(passages, visible), set(draft.quoted), sizer)
     return selection.fit(budget - draft.size(draft.floor()), lambda kept: draft.size(kept) - budget)
 
 

@@ -11,7 +11,7 @@ from pruner.history.outcomes import error_line
 from pruner.history.records import joined, records
 from pruner.history.steps import Exchange, Step
 
-OPEN = " Not seen fixed."
+OPEN = " → not seen fixed"
 _SENTENCE_CHARS = 260
 _CODE_BLOCK = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[^\s][.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z])|(?<=[。！？])|\n")
@@ -77,7 +77,7 @@ def split_sentences(text: str) -> list[str]:
 def firmness(sentence: str) -> int:
     """How surely a sentence states a decision: 2 is likely, and 3 or more is explicit."""
     lower = sentence.lower()
-    if lower.endswith("?"):
+    if lower.endswith("?") or lower.startswith("if "):
         return 0
     stated = 3 if _CHOICE.search(lower) else 2 if _PLAN.search(lower) else 1 if _INTENT.search(lower) else 0
     return stated + bool(stated and _REASON.search(lower)) + lower.startswith("decision")
@@ -89,7 +89,7 @@ def notes_of(steps: Sequence[Step], folded: Iterable[int], carried: Notes) -> No
     chosen = list(folded)
     passed = {_attempt(each): at for at, step in enumerate(steps) for each in step.exchanges if not each.failed}
     still_open = tuple(
-        note.removesuffix(OPEN) + " Later passed." if note.endswith(OPEN) and _command_of(note, passed) else note
+        note.removesuffix(OPEN) + " → later passed" if note.endswith(OPEN) and _command_of(note, passed) else note
         for note in carried.errors
     )
     recorded = list(records(steps, chosen, said))
@@ -176,7 +176,7 @@ def _errors(steps: Sequence[Step], chosen: list[int], passed: dict[str, int]) ->
         paths = {
             c.path.rpartition("/")[2]: 0 for step in between for each in step.exchanges for c in each.action.changes
         }
-        yield note + (f" Passed after changes to {clip(', '.join(paths), 100)}." if paths else " Later passed.")
+        yield note + (f" → passed after changes to {clip(', '.join(paths), 100)}" if paths else " → later passed")
 
 
 def _attempt(exchange: Exchange) -> str:

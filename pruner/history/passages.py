@@ -100,7 +100,7 @@ class Passage:
             "" if at < self.first or at in self.gaps or at in self.joined else line for at, line in enumerate(self.bare)
         )
         try:
-            symbols = outline(source, language, references=False).symbols
+            symbols = outline(source, language, references=False, recover=False).symbols
         except PrunerError:
             return
         headers: list[tuple[int, ...]] = []

@@ -12,7 +12,7 @@ Line = tuple[Passage, int]
 
 _GAP_TOKENS = 3
 _BRIDGE_TOKENS = 22  # a hole this small costs a reader more than it saves
-_OVERDRAW = 1.25  # costs are estimates, so more is picked than can be used
+_OVERDRAW = 1.5  # costs are estimates, so more is picked than can be used
 _CLOSE_ENOUGH = 0.005
 _ROUNDS = 6
 
@@ -22,7 +22,9 @@ class Selection:
 
     def __init__(self, gains: Mapping[Passage, list[float]], quoted: set[Passage], sizer: Sizer) -> None:
         self._gains, self._quoted = gains, quoted
-        self._costs = {passage: self._line_costs(passage, sizer) for passage in gains}
+        self._costs = {
+            passage: self._line_costs(passage, sizer) for passage in gains if gains[passage] or passage.kind == "call"
+        }
         self._kept: dict[Passage, set[int]] = defaultdict(set)
         self._kept.update({passage: set(passage.always) for passage in gains if passage not in quoted})
         self._files: set[str] = set()
@@ -56,11 +58,9 @@ class Selection:
 
     def _offers(self) -> Iterator[tuple[float, float, Line]]:
         for passage, gains in self._gains.items():
-            costs = self._costs[passage]
-            usable = [at not in passage.unusable and at not in passage.always for at in range(len(gains))]
             for at, gain in enumerate(gains):
-                if usable[at] and passage.keys[at]:
-                    yield gain, costs[at], (passage, at)
+                if passage.keys[at] and at not in passage.unusable and at not in passage.always:
+                    yield gain, self._costs[passage][at], (passage, at)
 
     def _with_context(self, passage: Passage, at: int) -> list[Line]:
         """A line, what it cannot be read without, and the small holes that it would leave."""

@@ -43,8 +43,8 @@ def names_in(line: str) -> list[str]:
 
 
 class Signals:
-    def __init__(self, material: Material) -> None:
-        self._passages = passages = material.passages
+    def __init__(self, material: Material, passages: list[Passage]) -> None:
+        self.passages = passages
         self._now = len(material.steps) - 1
         requests = [each for each in passages if each.kind == "user"]
         self._turn = requests[-1].step if requests else 0
@@ -52,6 +52,7 @@ class Signals:
         self._copies, self._uses = Counter[str](), Counter[str]()
         self._used_at: dict[str, int] = {}
         for passage in passages:
+            passage.find_signatures()
             self.latest.update(
                 (key, (passage, at)) for at, key in enumerate(passage.keys) if at not in passage.unusable
             )
@@ -78,14 +79,14 @@ class Signals:
         spread = Counter[str]()
         said: dict[str, int] = {}
         used: dict[str, int] = {}
-        for passage in self._passages:
+        for passage in self.passages:
             words = set(find_words("\n".join(passage.bare)))
             spread.update(words)
             if passage.kind == "user" and len(passage.always) < len(passage.lines):
                 words = set(find_words("\n".join(passage.lines[at] for at in passage.always)))
             if passage.kind in _SAYING + _USING:
                 (said if passage.kind in _SAYING else used).update(dict.fromkeys(words, self.age(passage)))
-        total = len(self._passages) + 1
+        total = len(self.passages) + 1
         rarity = {word: log(total / count) / log(total) for word, count in spread.items()}
         self._said = defaultdict(float, {word: rarity.get(word, 0) / (1 + age / 3) for word, age in said.items()})
         self._used = defaultdict(float, {word: rarity.get(word, 0) / (1 + age / 5) for word, age in used.items()})
@@ -115,7 +116,7 @@ class Signals:
 
     def talked_of(self, name: str) -> float:
         """How lately the user or the assistant used this very word, if it is not a common one."""
-        return self._said[name] * (1 if _COMPOUND.search(name) or len(self._passages) < 10 else 0.3)
+        return self._said[name] * (1 if _COMPOUND.search(name) or len(self.passages) < 10 else 0.3)
 
     def of_passage(self, passage: Passage) -> tuple[Row, Iterator[tuple[int, Row]]]:
         """The passage's own signals, and those of each line that last stands in it."""
@@ -173,7 +174,7 @@ class Signals:
         for key in self.latest:
             for name in names[key]:
                 holders[name].append(key)
-        for passage in self._passages:
+        for passage in self.passages:
             own = names_in(passage.path)
             found = {*own, *chain.from_iterable(map(names.__getitem__, passage.keys))}
             spread.update(found)

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from pruner.errors import PrunerError
 from pruner.history import archive, summary
-from pruner.history.errors import CannotFit
 from pruner.history.formats import History
 from pruner.history.layers import notes_for
 from pruner.history.markers import clip
@@ -21,13 +20,13 @@ from pruner.history.notes import Notes
 from pruner.source.secrets import mask
 from pruner.source.text import read_text
 from pruner.storage import write_atomic
-from pruner.tokens import Tokenizer
+from pruner.tokens import Tokenizer, parse_budget, resolve
 
 DEFAULT_PATH = Path(".agent/state.json")
 VERSION = 1
 
 _MOST_NOTES = 50
-_SPARE_TOKENS = 400
+_SPARE_TOKENS = 1000  # for files and notes, when the user's words fill the budget
 _RESUME = "Resume this work. Keep to the constraints, and read a file again before you edit it."
 Place = str | os.PathLike[str]
 
@@ -126,16 +125,21 @@ def _without_retired(notes: Notes, state: State) -> Notes:
 
 
 def resume_prompt(
-    state: State, budget: int | str = 3000, *, root: Place | None = None, tokenizer: Tokenizer | str | None = None
+    state: State,
+    budget: int | str = 3000,
+    *,
+    root: Place | None = None,
+    tokenizer: Tokenizer | str | None = None,
+    grow: bool = True,
 ) -> str:
-    """A prompt that takes up the work. It grows past `budget` rather than cut the user's words."""
+    """A prompt that takes up the work. The user's words are never cut: it grows past `budget`, or raises CannotFit."""
     words = [each.text for each in state.rules if not each.retired]
     words += [f"Decision: {each.text}" for each in state.decisions if each.source == "user" and not each.retired]
     history = [{"role": "user", "content": summary.render(_without_retired(state.notes, state), words)}]
-    try:
-        return summarize(history, budget, root=root, tokenizer=tokenizer, closing=_RESUME)
-    except CannotFit as error:
-        return summarize(history, error.needed + _SPARE_TOKENS, root=root, tokenizer=tokenizer, closing=_RESUME)
+    tokens = parse_budget(budget)
+    if grow:
+        tokens = max(tokens, resolve(tokenizer).count(summary.render(Notes(), words)) + _SPARE_TOKENS)
+    return summarize(history, tokens, root=root, tokenizer=tokenizer, closing=_RESUME)
 
 
 def _existing(path: Place) -> State:

@@ -21,6 +21,7 @@ T = TypeVar("T")
 _ERROR, _SIGNATURE, _ASKED, _PASTED, _ANSWER, _TOPIC = 0.006, 0.0006, 0.02, 0.002, 0.05, 0.00015
 _DISCUSSED, _FILLER = 0.003, 1e-7
 _USUAL_LINES = 1500  # among fewer lines each has a larger chance, so the needs above grow to match
+_LEAST_REACH, _REACH_PER_TOKEN = 1_200_000, 16  # characters
 _REPEAT = 0.03  # of a line's worth, in any place but its last
 _ANSWERS = re.compile(r"The user doesn't want to proceed|User has answered|.{0,200}The user sent the following", re.S)
 _DIGITS = re.compile(r"\d+")
@@ -41,17 +42,15 @@ def softmax(scores: dict[T, float]) -> dict[T, float]:
 
 
 class Worth:
-    def __init__(self, material: Material) -> None:
+    def __init__(self, material: Material, budget: int) -> None:
         self._material = material
         self._changed = {*material.carried.files, *(change.path for _, change in material.changes)}
-        for passage in material.passages:
-            passage.find_signatures()
-        self._signals = Signals(material)
-        self._chances = line_chances(material, self._signals)
+        self._signals = Signals(material, _within_reach(material.passages, budget))
+        self._chances = line_chances(self._signals)
         name_weights = list(weights()["name"].values())
         rows = list(self._signals.of_names(self._chances))
         self._holders = {name: holders for name, holders, _ in rows}
-        self.names = softmax({name: sum(map(mul, name_weights, row)) for name, _, row in rows})
+        self._names = softmax({name: sum(map(mul, name_weights, row)) for name, _, row in rows})
 
     def gains(self, passages: list[Passage], visible: set[str]) -> dict[Passage, list[float]]:
         """The gain from each line of `passages`, when the lines in `visible` are shown in any case."""
@@ -60,11 +59,12 @@ class Worth:
         promise = Counter[str]()
         for name, keys in missing.items():
             for key in keys:
-                promise[key] += self.names[name]  # type: ignore[assignment]
+                promise[key] += self._names[name]  # type: ignore[assignment]
         density = {key: (by_key.get(key, 0) * 2 + gain) / (len(key) + 20) for key, gain in promise.items()}
         for name, keys in missing.items():
-            by_key[max(keys, key=density.__getitem__)] += self.names[name]
-        return {passage: self._of_passage(passage, by_key) for passage in passages}
+            by_key[max(keys, key=density.__getitem__)] += self._names[name]
+        weighed = set(self._signals.passages)
+        return {each: self._of_passage(each, by_key) if each in weighed else [] for each in passages}
 
     def _of_passage(self, passage: Passage, by_key: dict[str, float]) -> list[float]:
         latest, age = self._signals.latest, self._signals.age(passage)
@@ -116,9 +116,18 @@ class Worth:
         }
 
 
-def line_chances(material: Material, signals: Signals) -> dict[str, float]:
+def _within_reach(passages: list[Passage], budget: int) -> list[Passage]:
+    """The user's messages and the latest of the rest. A line from further back would not win a place."""
+    left, first = max(_LEAST_REACH, budget * _REACH_PER_TOKEN), len(passages)
+    while first and left > 0:
+        first -= 1
+        left -= len(passages[first].text)
+    return [each for at, each in enumerate(passages) if at >= first or each.kind == "user"]
+
+
+def line_chances(signals: Signals) -> dict[str, float]:
     scores = {}
-    for passage in material.passages:
+    for passage in signals.passages:
         if not passage.is_outdated:
             own, lines = signals.of_passage(passage)
             known = list(weights()[GROUPS.get(passage.kind, "output")].values())

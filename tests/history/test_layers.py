@@ -150,8 +150,8 @@ def test_the_summary_tells_what_happened():
     assert DECISIONS[2] in section(summary, "Decisions")
     assert "Totals are now rounded in one place." in section(summary, "Work done")
     assert "src/a.py — Converting at the edge." in section(summary, "Files changed")
-    assert "cannot add Decimal to float Passed after changes to a.py." in section(summary, "Errors")
-    assert "unused import Not seen fixed." in section(summary, "Errors")
+    assert "cannot add Decimal to float → passed after changes to a.py" in section(summary, "Errors")
+    assert "unused import → not seen fixed" in section(summary, "Errors")
     assert "Let me cache the rates. → That didn't help." in section(summary, "Attempts")
     assert "def a_ledger_3(order, rate=3):" in section(summary, "Current files")
     assert section(summary, "Next steps") == "\n- Update the docs"

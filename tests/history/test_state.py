@@ -28,7 +28,7 @@ def test_update_then_resume(ctxprune, project):
     assert RULE in section(prompt, "Constraints")
     assert DECISION in section(prompt, "Decisions")
     assert "def round_tax(cents, mode):" in section(prompt, "Current files")
-    assert "do not fit in 20 tokens" in ctxprune("state", "resume", "-b", 20).stderr
+    assert "cannot fit in 20 tokens" in ctxprune("state", "resume", "-b", 20).stderr
 
 
 def test_a_later_session_is_merged_in(project):
