@@ -20,8 +20,7 @@ import tinycss2
 import yaml
 
 from benchmarks import outline_fidelity
-from pruner.outline import Language
-from pruner.outline.recovery import blank
+from pruner.outline import Language, outline
 
 Definitions = Iterator[tuple[int, str]]
 KEY_DEPTH = 4
@@ -159,7 +158,7 @@ def parses(text: str, language: Language) -> bool:
     if language.name == "ipython":
         return outline_fidelity.python_tree(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", text)) is not None
     if language.name not in PARSERS:
-        return outline_fidelity.parses(blank(text.encode(), language.ignore or "(?!)").decode(), language)
+        return not outline(text, language, references=False).has_error  # embedded scripts and styles count too
     try:
         PARSERS[language.name](text)
     except Exception:  # each parser has errors of its own

@@ -47,7 +47,8 @@
 ((unary_operator operator: "@" operand: (call target: (identifier) @_leads)) @attribute
   (#any-of? @_leads "spec" "impl" "deprecated" "tag"))
 ((unary_operator operator: "@" operand: (call target: (identifier) @_doc)) @comment
-  (#any-of? @_doc "doc" "moduledoc" "typedoc"))
+  (#any-of? @_doc "doc" "typedoc"))
+((unary_operator operator: "@" operand: (call target: (identifier) @_doc)) @doc (#eq? @_doc "moduledoc"))
 ((call target: (identifier) @_opens (do_block) @members) (#any-of? @_opens "schema" "embedded_schema" "scope" "pipeline"))
 ((call target: (identifier) @_def (do_block) @body)
   (#any-of? @_def "def" "defp" "defmacro" "defmacrop" "defn" "defnp" "test" "describe" "property" "setup" "setup_all"))

@@ -9,7 +9,7 @@
 (pair (object (pair (object (pair (object (pair (object) @body)))))))
 (array (_) . [(object) (array)] @value . (_))
 ; A last item without keys folds, and would leave a comma after the first.
-((array . [(object) (array)] @value (_) @_last .) (#not-match? @_last "^[\\[\\s]*\\{\\s*\""))
+((array . [(object) (array)] @value (_) @_last .) (#not-match? @_last "^\\{\\s*\""))
 (array) @literal
 (string) @text
 (comment) @comment

@@ -28,7 +28,7 @@
   (?<_name> (?<=\[) [^\]\n]+ | (?! ON \b ) (?&_part) )))
 
 ; Definitions and data. A routine is a `function`, whatever its keyword.
-(?i) (?&_comment) | (?&_string) | \b (?=[CRFPI]) (?:
+(?i) (?&_comment) | (?&_string) | \b (?=[ACRFPI]) (?:
   (?<definition_table> (?&_create) TABLE (?&_path) (?<name> (?&_name) ) (?&_rest) )
   | (?<definition_view> (?&_create) VIEW (?&_path) (?<name> (?&_name) ) (?&_rest) )
   | (?<definition_index> (?&_create) INDEX (?&_path) (?<name> (?&_name) ) (?&_rest) )
@@ -38,16 +38,20 @@
   | (?<definition_type> (?&_create) (?: TYPE | DOMAIN ) (?&_path) (?<name> (?&_name) ) (?&_rest) )
   | (?<definition_function>
     (?: (?&_create) (?: FUNCTION | PROCEDURE | PROC | (?<_trigger> TRIGGER ) | AGGREGATE )
+      | ALTER \s+ (?: FUNCTION | PROCEDURE | PROC ) (?= \s+ [\w.\[\]]++ [\s(]*+ (?: @ | AS \b ))
       | (?<= ^ [ \t]+ (?: (?: MEMBER | STATIC | CONSTRUCTOR ) [ ] )? | ^ ) (?: FUNCTION | PROCEDURE ) (?! \s+ \d ))
-    (?&_path) (?<name> (?&_name) )
-    (?: (?! (?: AS | IS (?! \s+ (?: NOT | NULL | DISTINCT ) \b ) | BEGIN ) \b ) (?&_word) )*+
+    (?&_path) (?<name> (?&_name) ) (?<_sql_server> (?= [\]\s(]*+ @ ))?
+    (?: (?<= (?: @\w+ | EXECUTE ) \s+ ) AS \b
+      | (?! (?: AS | IS (?! \s+ (?: NOT | NULL | DISTINCT ) \b ) | BEGIN ) \b ) (?&_word) )*+
     (?: AS (?: \s | (?&_comment) )* (?<_tag> \$\w*\$ ) (?<body> (?s:.*?) ) (?P=_tag) (?&_rest)
+      # SQL Server's routines run to the end of their batch.
+      | AS \b (?<body> (?: (?! ^ (?: [ \t]* GO \b | (?&_create) (?: FUNCTION | PROC | TRIGGER | VIEW ))) (?: .* \n | .+ ))*+ )
+        (?= [ \t]* GO \b | (?(_sql_server) \Z | (?!) ))
       | (?: [AI]S \b (?: (?! (?: BEGIN | FUNCTION | PROCEDURE ) \b ) (?&_word) | ; )*+ )?
         BEGIN \b (?: \s+ ATOMIC )?
         # A trigger's plain statements may not all go.
         (?: (?(_trigger)|(?!)) (?= \s+ (?: UPDATE | INSERT | DELETE | SELECT ) \b ) (?! (?: (?! (?: BEGIN | END ) \b ) (?&_word) )*+ [BE] ) (?&_rest) )?
         (?<body> (?&_steps) ) END \b (?= [ \t]* (?: \w+ [ \t]* )? (?: [;$/|] | $ )) .*
-      | AS \b (?<body> (?: (?&_word) | ; )*+ ) (?= \s* GO \b )
       | (?&_rest) ))
   | INSERT \s+ INTO \s+ (?<_table> [^\s(]++ )
     (?: [^;']{0,2000}? (?<literal> (?: ^ [ \t]* \( .* \), [ \t]* \n )++ ) (?&_rest)

@@ -4,6 +4,7 @@
 ; ignore-on-error: \{\{.*?\}\}|\{%.*?%\}
 
 (block_mapping_pair key: (_) @name) @definition.key
+(document (flow_node (flow_mapping (flow_pair key: (_) @name) @definition.key)))
 ; An alias that is shown needs its anchor.
 (anchor (anchor_name) @name) @definition.anchor
 

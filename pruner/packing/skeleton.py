@@ -24,6 +24,8 @@ def skeleton(
     if path is None and text is None:
         raise PrunerError("give a path or a text")
     name = os.fspath(path or "")
+    if not name and language and language_named(language).name == "ipython":
+        name = "input.ipynb"
     lines = masked_lines(name, text)
     found = outline_of(name, lines, language, references=bool(task))
     if lines and (task or budget is not None):

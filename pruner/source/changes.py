@@ -8,10 +8,15 @@ from pruner.source.paths import label_of
 
 
 def changes_since(revision: str, folder: str) -> tuple[str, list[str]]:
-    """The diff, and the new files that git does not track yet. Paths are relative to the folder."""
+    """The diff, and the files that count as new. Paths are relative to the folder.
+
+    Those are the untracked files, and changed notebooks, whose diffs hold outputs and number the lines of JSON.
+    """
     options = ("--no-ext-diff", "--no-textconv", "--no-color", "--relative", "--unified=0", "--dst-prefix=b/")
-    diff = _git(folder, "diff", *options, "--end-of-options", revision, "--").decode(errors="replace")
+    compare = (*options, "--end-of-options", revision, "--")
+    diff = _git(folder, "diff", *compare, ":(exclude,icase)*.ipynb").decode(errors="replace")
     new = b"" if ".." in revision else _git(folder, "ls-files", "-z", "--others", "--exclude-standard")
+    new += _git(folder, "diff", "--name-only", "-z", *compare, ":(icase)*.ipynb")
     return diff, [label_of(os.fsdecode(name)) for name in new.split(b"\0") if name]
 
 

@@ -14,7 +14,7 @@ class _Cell(Struct):
     cell_type: str
     source: str | list[str] = ""
     input: str | list[str] = ""  # where format 3 keeps code
-    outputs: list[msgspec.Raw] = []
+    outputs: list[object] = []
 
 
 class _Sheet(Struct):
@@ -34,14 +34,17 @@ def readable(text: str, path: str) -> str:
     """A notebook's cells, or any other file's own text."""
     if not is_notebook(path) or not text.strip():
         return text
+    import json  # unlike msgspec, it takes the NaN that Jupyter writes in outputs
+
     try:
-        notebook = msgspec.json.decode(text.encode(errors="replace"), type=_Notebook)
-    except (msgspec.DecodeError, RecursionError) as error:
+        notebook = msgspec.convert(json.loads(text), _Notebook)
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise UnreadableError(path, f"not a valid notebook ({error})") from error
     if notebook.cells is None and notebook.worksheets is None:
         raise UnreadableError(path, "not a valid notebook (it has no list of cells)")
     cells = notebook.cells or [cell for sheet in notebook.worksheets or () for cell in sheet.cells]
-    return "\n".join(_script(cell, number) for number, cell in enumerate(cells, 1))
+    script = "\n".join(_script(cell, number) for number, cell in enumerate(cells, 1))
+    return script.encode(errors="replace").decode()  # JSON can spell half a character
 
 
 def _script(cell: _Cell, number: int) -> str:

@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -20,9 +21,10 @@ def notebook(*sources, output="walrus", **options):
         notebook(CODE),
         notebook(CODE.splitlines(keepends=True), indent=1),
         notebook(CODE.replace("\n", "\r\n")),
+        notebook(CODE, output=[float("nan"), "\ud83d"]),
         json.dumps({"worksheets": [{"cells": [{"cell_type": "code", "input": [CODE], "outputs": [{}]}]}]}),
     ],
-    ids=["one line", "as Jupyter saves it", "CRLF in a cell", "format 3"],
+    ids=["one line", "as Jupyter saves it", "CRLF in a cell", "NaN in an output", "format 3"],
 )
 def test_code_reads_as_code(tree, text):
     tree({"sea.ipynb": text})
@@ -40,6 +42,19 @@ def test_a_large_output_takes_no_budget_and_does_not_get_the_notebook_skipped(tr
 def test_outputs_match_no_search(tree):
     tree({"a.ipynb": notebook(CODE, output="walrus " * 50), "b.py": "def count(zoo):\n    return zoo['walrus']\n"})
     assert pruner.rank(["."], task="walrus")[0].path == "b.py"
+
+
+def test_a_notebook_may_come_on_stdin(ctxprune):
+    done = ctxprune("skeleton", "-", "--language", "ipynb", stdin=notebook(CODE))
+    assert done.stdout == "# %% cell 1, output not shown\ndef mean_depth(rows):\n    ...  # 3-4\n"
+
+
+def test_a_diff_points_at_the_notebook_and_not_at_the_words_of_its_outputs(tree):
+    tree({"deep/sea.ipynb": notebook("depth = 1", output=""), "zoo.py": "def walrus():\n    return 'walrus'\n"})
+    for command in ("init -q", "add .", "-c user.name=a -c user.email=a@example.com commit -qm start"):
+        subprocess.run(["git", *command.split()], check=True)
+    tree({"deep/sea.ipynb": notebook(CODE, output="walrus " * 50)})
+    assert pruner.rank(["."], diff="HEAD")[0].name == "mean_depth"
 
 
 def test_a_secret_in_a_cell_is_masked(tree):

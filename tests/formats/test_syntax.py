@@ -46,6 +46,7 @@ ROUTINES = {
     "postgres": "CREATE FUNCTION app.{}(n int) RETURNS int AS $fn$\nBEGIN\n{}END\n$fn$ LANGUAGE plpgsql;\n",
     "mysql": "DELIMITER $$\nCREATE DEFINER=`a`@`%` PROCEDURE `{}`(IN n INT)\nBEGIN\n{}END$$\nDELIMITER ;\n",
     "sql server": "CREATE OR ALTER PROC [dbo].[{}] @n int\nAS\n{}GO\n",
+    "sql server, altered": "ALTER PROCEDURE dbo.{}\n  @n AS int\nAS\nIF @n > 0 BEGIN\n  PRINT 1\nEND\n{}GO\n",
     "oracle": "create or replace procedure {}(n number) is\n  m number;\nbegin\n{}end;\n/\n",
 }
 STEPS = "  SELECT CASE WHEN n > 1 THEN 'end;' END FROM t; -- it's the end\n  DELETE FROM secret_steps;\n"
