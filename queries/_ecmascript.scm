@@ -18,6 +18,7 @@
   name: (identifier) @name
   value: [(arrow_function) (function_expression) (generator_function)]) @definition.function
 (pair key: (_) @name value: [(arrow_function) (function_expression) (generator_function)]) @definition.method
+(pair key: (_) @name value: (_ consequence: [(arrow_function) (function_expression)])) @definition.method
 
 ((assignment_expression
   left: (_

@@ -1,5 +1,6 @@
 ; extensions: .c .h
 ; comment: /* {} */
+; ignore: \b(?:class|struct|union)((?: (?:\w+\([^()\n]*\)|[A-Z][A-Z0-9_]+)){1,4}) (?!final\b)\w+(?: final)?\s*(?:\{|:[^:])
 ; ignore-on-error: ^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif|else|endif)\b(?:.*\\\n)*.*
 ; ignore-on-error: ^[ \t]*#[ \t]*define \w+(?:\([^()]*\))?((?:.*\\\n)+)
 ; ignore-on-error: ^[ \t]*(?:static |inline |extern )*([A-Z][A-Z0-9_]{2,}) (?=\w[\w:<> ]{0,80}[ *&\n]+[\w:]+\()
@@ -10,7 +11,7 @@
 ; leads-on: [\w \t*&:<>,]*[\w*&>]|template\s*<.*>
 ; unindented: #.*|\w+(?: \w+)?:(?:\s.*)?
 
-; The ignored text is, in order: conditions, the insides of macros, and macros used as attributes.
+; The grammar is not shown conditions, the insides of macros, or macros used as attributes.
 
 (function_definition
   declarator: [
@@ -55,8 +56,15 @@
 (preproc_function_def name: (_) @name) @definition.macro
 (preproc_def name: (_) @name value: (_)) @definition.constant
 
-; Without a parameter list this is a class or namespace that a macro has hidden from the grammar.
+; With no parameter list, or with `;` after it, this is a type or namespace that a macro hides from the grammar.
 (function_definition declarator: (identifier) body: (_) @members)
+((function_definition
+  .
+  [(type_identifier) @_macro (_ declarator: (identifier) @_macro)]
+  body: (_) @members)
+  .
+  (expression_statement . ";")
+  (#match? @_macro "^[A-Z_]+$"))
 (function_definition body: (_) @body)
 [(field_declaration_list) (enumerator_list)] @members
 (compound_statement) @block

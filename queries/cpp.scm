@@ -3,7 +3,6 @@
 ; claims: c ^[ \t]*(?:namespace(?: [\w:]+)?\s*\{|template ?<|class \w[\w ]*\s*[:{;]|using (?:namespace|\w+::)|public:|#include <[a-z_]+>)
 ; comment: // {}
 ; self: this
-; ignore: \b(?:class|struct)((?: [A-Z][A-Z0-9_]+(?:\([^()\n]*\))?)+) (?!final\b)\w+(?: final)?\s*(?:\{|:[^:])
 
 ((function_definition
   declarator: (function_declarator
@@ -38,6 +37,7 @@
   (template_type name: (_) @reference.base)
   (qualified_identifier name: [(type_identifier) @reference.base (template_type name: (_) @reference.base)])])
 
+(function_definition declarator: [(qualified_identifier) (template_function)] body: (_) @members)
 (lambda_expression body: (_) @body)
 (function_definition (try_statement body: (_) @body))
 (declaration_list) @members

@@ -4,6 +4,7 @@
 ; self: this
 ; super: base
 ; ignore-on-error: ^[ \t]*#[ \t]*(?:if|elif|else|endif|region|endregion|pragma|nullable)\b.*
+; leads-on: \[.*\]
 ; unindented: #.*
 
 (class_declaration name: (_) @name) @definition.class
@@ -45,7 +46,7 @@
 [(initializer_expression) (argument_list) (switch_expression)] @literal
 [(string_literal) (verbatim_string_literal) (raw_string_literal)] @text
 (attribute_list) @keep
-(comment) @comment
+[(comment) (documentation_comment)] @comment
 (using_directive) @import
 ((modifier) @export (#eq? @export "public"))
 ((modifier) @private (#eq? @private "private"))

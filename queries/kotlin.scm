@@ -4,8 +4,12 @@
 ; constant-names: [A-Z][A-Z0-9_]+
 ; self: this
 ; super: super
-; ignore: ^@[\w.]+(\(.*\))[ \t]*(?://.*)?$
+; ignore: ^@[\w.]+(\((?:[^()]|\([^()]*\))*+\))
+; ignore: \s: .{1,200}?( by [\w.]+) \{$
 ; ignore: \bclass \w+(?:<.{1,200}>)?(\n(?:[ \t]+@.*\n)*[ \t]+(?:\w+ )?constructor\((?:[^()]|\([^()]*\))*+\))
+
+; The grammar takes some annotations for calls, the members after `by x` for a lambda, and cannot parse a primary
+; constructor on a line of its own, so it is not shown those.
 
 (function_declaration
   receiver: (receiver_type (user_type (type_identifier) @owner))
@@ -18,6 +22,13 @@
 (class_declaration (type_identifier) @name) @definition.class
 (object_declaration (type_identifier) @name) @definition.class
 (companion_object (type_identifier) @name) @definition.class
+; After several annotations, the grammar may still take `open class Name { … }` for a call.
+((infix_expression
+  (simple_identifier) @_keyword
+  (call_expression
+    (simple_identifier) @name
+    (call_suffix (annotated_lambda (lambda_literal (statements) @members))))) @definition.class
+  (#any-of? @_keyword "class" "object" "interface"))
 (type_alias (type_identifier) @name) @definition.type
 (property_declaration (variable_declaration (simple_identifier) @name)) @definition.variable
 (class_parameter (binding_pattern_kind) (simple_identifier) @name) @definition.field

@@ -5,6 +5,7 @@
 ; constructors: __construct
 ; self: this self static
 ; super: parent
+; leads-on: #\[.*\]
 ; prologue: <\?php
 
 (function_definition name: (_) @name body: (_) @body) @definition.function

@@ -3,6 +3,7 @@
 ; shebangs: ruby jruby
 ; comment: # {}
 ; constructors: initialize
+; unindented: private|protected|public|ensure|else|(?:rescue|elsif|when)\b.*
 ; self: self
 ; super: super
 
@@ -37,7 +38,7 @@
 (singleton_class body: (_) @members)
 ; These blocks hold declarations; any other is code.
 ((_ method: (identifier) @_opens block: (do_block body: (_) @members))
-  (#any-of? @_opens "included" "class_methods" "class_eval" "module_eval" "refine"))
+  (#any-of? @_opens "included" "class_methods" "class_eval" "module_eval" "refine" "concerning" "new" "define"))
 (do_block body: (_) @body)
 (block_body) @body
 [(then) (else) (begin)] @block

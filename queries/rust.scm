@@ -1,5 +1,6 @@
 ; extensions: .rs
 ; comment: // {}
+; leads-on: #\[.*\]
 ; self: self Self
 ; super: super
 

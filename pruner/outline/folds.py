@@ -16,6 +16,7 @@ LONG_LITERAL = 8  # lines; shorter tables and top-level blocks are worth reading
 LONG_IMPORTS = 10
 SHORT_BODY = 30  # characters; about what a marker costs
 SHORT_COMMENT = 70
+ONE_LINE_COMMENT = 140  # a summary line says much more than its marker, for little more
 
 Kind = Literal["body", "literal", "comment"]
 
@@ -165,7 +166,8 @@ class Folder:
         return child if region.role != "text" or (child.child_count and not child.child(0).is_named) else None
 
     def _hide_prose(self, first: int, last: int, kind: Kind) -> None:
-        if sum(len(line.strip()) for line in self._lines.lines[first : last + 1]) > SHORT_COMMENT:
+        size = sum(len(line.strip()) for line in self._lines.lines[first : last + 1])
+        if size > (SHORT_COMMENT if first < last else ONE_LINE_COMMENT):
             self._hide(first, last, kind)
 
     def _hide(self, first: int, last: int, kind: Kind) -> None:

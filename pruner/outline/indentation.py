@@ -57,11 +57,15 @@ def _starts_inside_token(root: Node, lines: Lines, row: int, unpaired: list[byte
         node = root.descendant_for_byte_range(offset, offset + 1)
         if not node or node.is_error or node.start_byte >= start - 1 or (offset < start and node.child_count):
             continue
+        if node.end_byte >= len(lines.data) - 1:
+            return False  # it was never closed
         if node.is_extra:
             return lines.last_row(node.end_byte) >= row and not lines.reopens_comment(*node.byte_range)
         # One quote too few turns all later code into strings, so then such strings are not believed.
         string = node.parent or node
         quote = _QUOTE.search(lines.data, string.start_byte, string.start_byte + 5)
         is_closed = not (quote and quote[0] in unpaired) and string.end_byte < len(lines.data) - 1
-        return node.is_named and is_closed and not string.has_error
+        first = lines.row(string.start_byte)
+        statement = root.descendant_for_byte_range(lines.starts[first] + lines.indent(first), string.end_byte)
+        return node.is_named and is_closed and not (statement or string).has_error
     return False

@@ -33,13 +33,30 @@ def read(lines: Lines, language: Language, job: Job) -> Captures:
         noise = "|".join(filter(None, (recovery.CONFLICT_MARKER, language.ignore_on_error)))
         quiet = Lines(recovery.blank(data, noise))
         depths = levels(lines, quiet, root, language, deadline)
-        damage = recovery.Search(root, quiet, depths, grammar, language, deadline).damage
-        root = grammar.parse(recovery.without(quiet, damage, language.filler), deadline)
+        # The first parse is a hint that spares most of the search, but it can mislead.
+        for hint in (root, None):
+            damage = recovery.Search(hint, quiet, depths, grammar, language, deadline).damage
+            root = grammar.parse(recovery.without(quiet, damage, language.filler), deadline)
+            if not _has_wide_error(root, lines):
+                break
         for each in damage:
             _read_damage(each, quiet, grammar, captures, deadline)
     captures.add(grammar.matches(root, deadline))
     captures.finish()
     return captures
+
+
+def _has_wide_error(root: Node, lines: Lines) -> bool:
+    """Whether an error takes in several lines, or leaves something open."""
+    nodes = [root] if root.has_error else []
+    while nodes:
+        node = nodes.pop()
+        if node.is_error and lines.row(node.end_byte) - lines.row(node.start_byte) > 3:
+            return True
+        if node.is_missing and node.end_byte >= root.end_byte - 1:
+            return True
+        nodes += (child for child in node.children if child.has_error)
+    return False
 
 
 def _read_damage(damage: recovery.Damage, lines: Lines, grammar: Grammar, into: Captures, deadline: Deadline) -> None:

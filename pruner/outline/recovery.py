@@ -72,14 +72,14 @@ def _spaces(data: bytes) -> bytes:
 class Search:
     def __init__(
         self,
-        root: Node,
+        hint: Node | None,
         lines: Lines,
         levels: list[int | None],
         grammar: Grammar,
         language: Language,
         deadline: Deadline,
     ) -> None:
-        self._root = root
+        self._hint = hint
         self._lines = lines
         self._grammar = grammar
         self._deadline = deadline
@@ -128,11 +128,14 @@ class Search:
         lines = self._lines
         start = lines.starts[chunk.start] + lines.indent(chunk.start)
         end = lines.starts[chunk[-1]] + len(lines.lines[chunk[-1]].rstrip())
-        node = self._root.descendant_for_byte_range(start, end)
-        # The first parse spares most of the others, and knows where long strings and comments end.
+        node = self._hint and self._hint.descendant_for_byte_range(start, end)
         if node and not node.has_error and node.child_count + node.is_extra and node.start_byte == start:
             stop = lines.last_row(node.end_byte) + 1
-            if stop <= limit and (stop == chunk.stop or self._parses(*before, range(chunk.start, stop), *after)):
+            if stop == chunk.stop:
+                return stop
+            # A node that goes on past the chunk may be an `if` with its `else`, or may have lost its closer.
+            goes_on = stop <= limit and not may_define(lines.join(range(chunk.stop, stop)))
+            if goes_on and self._parses(*before, range(chunk.start, stop), *after):
                 return stop
         joined = chunk
         for _ in range(_LONGEST_JOIN + 1):

@@ -143,3 +143,18 @@ def test_without_recovery_damaged_text_has_symbols_but_no_folds():
     found = outline(CLASSES["python"].replace("LINE", "x = = 1"), language_named("python"), recover=False)
     assert found.symbols[0].name == "A"
     assert not found.folds
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("cpp", "class dllexport Box {\npublic:\n  int width;\n  int height;\n};\n"),
+        ("cpp", "DECLARE_CLASS(Box) {\n  int width;\n  int height;\n};\n"),
+        ("c", "struct ALIGNED(8) box {\n  int width;\n  int height;\n};\n"),
+        ("kotlin", "class Box(s: Shape) : Shape by s {\n  val width = 1\n  val height = 2\n}\n"),
+        ("kotlin", "@A(1) @B\n@C\n@D\nopen class Box {\n  val width = 1\n  val height = 2\n}\nfun f() {}\n"),
+        ("ruby", "Box = Struct.new(:a) do\n  WIDTH = 1\n  attr_reader :height\nend\n"),
+    ],
+)
+def test_members_that_the_grammar_takes_for_code_stay(name, text, skeleton_of):
+    assert skeleton_of(text, name) == text
