@@ -21,7 +21,7 @@ from pruner.score.places import Place
 from pruner.score.query import Query
 from pruner.score.ranking import chances_of
 from pruner.score.references import Address, Resolver
-from pruner.score.stages import FILES, run_stages
+from pruner.score.stages import FILES, handed_down, run_stages
 from pruner.score.symbols import symbol_at
 from pruner.score.task import read_task
 
@@ -77,7 +77,7 @@ def extract(task: Task, work: Path) -> dict[str, Example]:
         return {
             "needs": example(signals, candidates, list(range(len(candidates))), uses),
             "files": example(stages.files.signals, range(len(corpus.files)), sorted(query.sources), files),
-            "symbols": of_functions(stages.symbols.signals, stages.items),
+            "symbols": of_functions(stages.symbols.signals | handed_down(stages.files, stages.items), stages.items),
             "context": of_functions(stages.context.signals, [stages.items[item] for item in stages.shortlist]),
         }
 

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from pruner.index.record import CALLABLE
 from pruner.score.model import Signals
@@ -10,114 +11,74 @@ from pruner.score.query import Query
 from pruner.score.references import Address, Resolver
 from pruner.source.words import find_words
 
-_LEADERS = 12
-_READ = 120  # symbols whose text is searched for phrases
+LEADERS = 12
+_READ = 100  # symbols whose text is searched for phrases
+_READ_LINES = 400
+
+Leaders = Mapping[Address, float]  # the likeliest symbols so far, and their chances
 
 
-def leads(query: Query, resolver: Resolver, shortlist: Sequence[Address], chances: Sequence[float]) -> "Leads":
-    """What the likeliest symbols, and those that the task names, lead to."""
-    found: Leads = defaultdict(lambda: defaultdict(float))
-    for address, chance in zip(shortlist[:_LEADERS], chances, strict=False):
-        symbol, used = resolver.symbol(address), resolver.used_by(address)
+def led_to(resolver: Resolver, leaders: Leaders) -> dict[Address, float]:
+    """What the leaders call, override, and are overridden by."""
+    found: defaultdict[Address, float] = defaultdict(float)
+    for address, chance in leaders.items():
+        used = resolver.used_by(address) | dict.fromkeys(resolver.relatives(address), 1.0)
         for target, share in used.items():
-            found["called_by_likely"][target] += chance * share / len(used) ** 0.25
-        relatives = resolver.overridden(address)
-        if symbol.owner:
-            relatives = relatives + resolver.overrides(address[0], symbol.owner, symbol.name)
-        for target in relatives:
-            found["override_of_likely"][target] += chance / len(relatives) ** 0.5
-
-    task = query.task
-    names = [name for name in task.title_names + task.prose_names + task.code_names if name in query.definers]
-    for name in sorted(names, key=lambda name: len(query.definers[name]))[:25]:
-        files = query.definers[name]
-        weight = (1.0 if name in task.title_names else 0.5 if name in task.prose_names else 0.3) / len(files)
-        for address in resolver.definitions(files, name)[:4] if len(files) <= 3 else ():
-            if resolver.symbol(address).kind in CALLABLE:
-                for target, share in (used := resolver.used_by(address)).items():
-                    found["called_by_named"][target] += weight * share / len(used) ** 0.25
-            else:
-                for ancestor in resolver.lineage(address[0], name)[1:]:
-                    for target in resolver.members(*ancestor):
-                        found["inherited_by_named"][target] = max(found["inherited_by_named"][target], weight)
+            found[target] += chance * share / len(used) ** 0.25
     return found
 
 
-Leads = dict[str, defaultdict[Address, float]]
-
-
 def context_signals(
-    query: Query, resolver: Resolver, shortlist: Sequence[Address], chances: Sequence[float], found: Leads
+    query: Query, resolver: Resolver, shortlist: Sequence[Address], leaders: Leaders, leads: Mapping[Address, float]
 ) -> Signals:
-    signals = {
-        name: {item: math.sqrt(min(1.0, values[a])) for item, a in enumerate(shortlist) if a in values}
-        for name, values in found.items()
-    }
-    signals["calls_likely"] = _callers(resolver, shortlist, chances)
-    return signals | _company(resolver, shortlist, chances) | _quotations(query, resolver, shortlist[:_READ])
+    return {
+        "called_by_likely": {item: math.sqrt(leads[a]) for item, a in enumerate(shortlist) if a in leads},
+        "calls_likely": _callers(resolver, shortlist, leaders),
+        "imported_by_likely": _imported(resolver, shortlist, leaders),
+        "shared_phrases": _phrases(query, resolver, shortlist[:_READ]),
+    } | _standing(shortlist)
 
 
-def _callers(resolver: Resolver, shortlist: Sequence[Address], chances: Sequence[float]) -> dict[int, float]:
-    leaders = dict(zip(shortlist[:_LEADERS], chances, strict=False))
-    names = {resolver.symbol(address).name for address in leaders}
+def _callers(resolver: Resolver, shortlist: Sequence[Address], leaders: Leaders) -> dict[int, float]:
+    names = tuple(resolver.symbol(address).name for address in leaders)
     sums: defaultdict[int, float] = defaultdict(float)
     for item, address in enumerate(shortlist):
         for reference in resolver.symbol(address).references:
-            if reference.rpartition(".")[2] in names:
+            if reference.endswith(names):
                 for target in (targets := resolver.resolve(address, reference)):
                     sums[item] += leaders.get(target, 0.0) / len(targets) * (target != address)
     return {item: math.sqrt(value) for item, value in sums.items()}
 
 
-def _company(resolver: Resolver, shortlist: Sequence[Address], chances: Sequence[float]) -> Signals:
-    """Fixes cluster: in one file, in one class, in neighbouring functions and in functions of one name."""
-    symbols = [resolver.symbol(address) for address in shortlist]
-    groupings: dict[str, list[object]] = {
-        "likely_file": [file for file, _ in shortlist],
-        "likely_class": [(file, s.owner or s.parent) for (file, _), s in zip(shortlist, symbols, strict=True)],
-        "likely_namesake": [symbol.name for symbol in symbols],
-    }
-    signals = {}
-    for name, groups in groupings.items():
-        sums: defaultdict[object, float] = defaultdict(float)
-        for group, chance in zip(groups, chances, strict=True):
-            sums[group] += chance
-        signals[name] = {item: math.sqrt(max(0.0, sums[group] - chances[item])) for item, group in enumerate(groups)}
-    chance_of = dict(zip(shortlist, chances, strict=True))
-    signals["likely_neighbour"] = {
-        item: math.sqrt(sum(chance_of.get((file, number + step), 0.0) / abs(step) for step in (-2, -1, 1, 2)))
-        for item, (file, number) in enumerate(shortlist)
-    }
-    leaders = Counter[int]()
-    for (file, _), chance in zip(shortlist[:_LEADERS], chances, strict=False):
-        leaders[file] += chance  # type: ignore[assignment]
+def _imported(resolver: Resolver, shortlist: Sequence[Address], leaders: Leaders) -> dict[int, float]:
+    importers: defaultdict[int, float] = defaultdict(float)
+    for (file, _), chance in leaders.items():
+        importers[file] += chance
     imported = {
-        home: sum(chance for file, chance in leaders.items() if file != home and resolver.imports(file, home))
+        home: sum(chance for file, chance in importers.items() if file != home and resolver.imports(file, home))
         for home in {file for file, _ in shortlist}
     }
-    signals["imported_by_likely"] = {item: math.sqrt(imported[file]) for item, (file, _) in enumerate(shortlist)}
+    return {item: math.sqrt(imported[file]) for item, (file, _) in enumerate(shortlist)}
+
+
+def _standing(shortlist: Sequence[Address]) -> Signals:
+    """A symbol's place within its file, and its file's place: ranks hold up better than scores across repositories."""
+    seen: Counter[int] = Counter()
+    places: dict[int, int] = {}
+    signals: Signals = {"place_in_file": {}, "file_place": {}}
+    for item, (file, _) in enumerate(shortlist):
+        seen[file] += 1
+        signals["place_in_file"][item] = math.log(seen[file]) / 2
+        signals["file_place"][item] = math.log(places.setdefault(file, len(places) + 1)) / 2
     return signals
 
 
-def _quotations(query: Query, resolver: Resolver, shortlist: Sequence[Address]) -> Signals:
-    """Phrases, error messages and lines of code that the task and the symbol share."""
-    task = query.task
-    pairs, triples = set(_runs(task.words, 2)), set(_runs(task.words, 3))
-    shared: dict[str, list[set[object]]] = {"shared_pairs": [], "shared_phrases": [], "quoted_lines": []}
+def _phrases(query: Query, resolver: Resolver, shortlist: Sequence[Address]) -> dict[int, float]:
+    """Pairs of words that the task and the symbol share, as an error message or a quoted line gives."""
+    pairs, shared = set(pairwise(query.task.words)), []
     for address in shortlist:
         symbol = resolver.symbol(address)
         lines = query.corpus.lines(address[0])[symbol.start - 1 : symbol.end] if symbol.kind in CALLABLE else []
-        words = find_words("\n".join(lines[:400]).lower())
-        shared["shared_pairs"].append({*pairs.intersection(_runs(words, 2))})
-        shared["shared_phrases"].append({*triples.intersection(_runs(words, 3))})
-        shared["quoted_lines"].append({*set(map(str.strip, lines)).intersection(task.code_lines)})
-    signals = {}
-    for name, matches in shared.items():
-        holders = Counter(match for found in matches for match in found)
-        rare = {item: math.fsum(1 / holders[match] for match in found) for item, found in enumerate(matches) if found}
-        signals[name] = {item: math.log(1 + value) / 2 for item, value in rare.items()}
-    return signals
-
-
-def _runs(words: Sequence[str], length: int) -> Iterator[tuple[str, ...]]:
-    return zip(*(words[skip:] for skip in range(length)), strict=False)
+        shared.append(pairs.intersection(pairwise(find_words("\n".join(lines[:_READ_LINES]).lower()))))
+    holders = Counter(pair for found in shared for pair in found)
+    return {item: math.log(1 + math.fsum(1 / holders[pair] for pair in found)) / 2 for item, found in enumerate(shared)}

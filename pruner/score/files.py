@@ -8,19 +8,20 @@ from collections import defaultdict
 from pruner.index.record import name_term, path_term
 from pruner.score.model import Signals, relative
 from pruner.score.query import Query
-from pruner.source.words import terms
+from pruner.source.words import name_terms, terms
 
 _WITNESSES = 5
+_NAMED_AFTER_FOLDER = frozenset(("__init__", "index", "mod", "lib", "main", "base", "core"))
 
 
 def file_signals(query: Query) -> Signals:
-    corpus = query.corpus
     words, title, coverage = _matches(query)
+    by_words = _among_sources(query, words)
     signals = {
-        "file_words": _among_sources(query, words),
-        "file_title": _among_sources(query, title),
+        "file_words": by_words,
+        "file_words_root": {file: math.sqrt(value) for file, value in by_words.items()},
+        "file_title": {file: math.sqrt(value) for file, value in _among_sources(query, title).items()},
         "file_covers_title": {file: value / query.title_mass for file, value in enumerate(coverage) if value},
-        "file_size": {file: math.log(100 + doc.length) / 5 for file, doc in enumerate(corpus.documents)},
     }
     return signals | _path_signals(query) | _name_signals(query) | _pointers(query) | _witnesses(query, words, title)
 
@@ -44,65 +45,53 @@ def _matches(query: Query) -> tuple[list[float], list[float], list[float]]:
 
 def _among_sources(query: Query, scores: list[float]) -> dict[int, float]:
     """A test may match better than any source file, but that makes it no likelier to be the edit site."""
-    best = max((scores[file] for file in query.sources), default=0.0) or 1.0
-    return {file: min(1.0, score / best) for file, score in enumerate(scores) if score}
+    best = max((scores[file] for file in query.sources), default=0.0) or 1e-9
+    return {file: score / best if score < best else 1.0 for file, score in enumerate(scores) if score}
 
 
 def _path_signals(query: Query) -> Signals:
-    signals: dict[str, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
-    for term, rarity, weight, in_title in query.terms:
-        holders = query.corpus.postings(path_term(term))
+    in_title: defaultdict[int, float] = defaultdict(float)
+    touched: set[int] = set()
+    for term in query.terms:
+        holders = query.corpus.postings(path_term(term.text))
+        touched.update(holders)
         worth = math.log(1 + len(query.sources) / (len(query.sources.intersection(holders)) + 1)) / 10
-        for file in holders:
-            signals["path_words"][file] += worth * min(weight, 3) / 2
-            if in_title:
-                signals["path_title"][file] += worth
-        for file, count in query.corpus.postings(name_term(term)).items():
-            signals["file_names_words"][file] += rarity * weight * count / (count + 1)
-            if in_title:
-                signals["file_names_title"][file] += rarity * count / (count + 1) / query.title_mass
-    for file in list(signals["path_words"]):
-        folder, name = os.path.split(os.path.splitext(query.corpus.files[file].label)[0])
-        parts = [term for term in terms(os.path.basename(folder) if name in _FOLDER_FILES else name) if "_" not in term]
-        if parts:
-            signals["file_name_in_title"][file] = (sum(part in query.task.title for part in parts) / len(parts)) ** 2
-            signals["file_name_in_task"][file] = (sum(part in query.task.weights for part in parts) / len(parts)) ** 2
-    return {**signals, "file_names_words": relative(signals["file_names_words"])}
-
-
-_FOLDER_FILES = frozenset(("__init__", "index", "mod", "lib", "main", "base", "core"))
+        for file in holders if term.in_title else ():
+            in_title[file] += worth
+    whole_names = {}
+    for file in touched & query.sources:
+        *folders, name = query.corpus.files[file].label.split("/")
+        name = name.partition(".")[0]
+        name = folders[-1] if folders and name in _NAMED_AFTER_FOLDER else name
+        if parts := [term for term in name_terms(name) if "_" not in term]:
+            whole_names[file] = (sum([part in query.task.weights for part in parts]) / len(parts)) ** 2
+    return {"path_title": in_title, "file_name_in_task": whole_names}
 
 
 def _name_signals(query: Query) -> Signals:
-    task, signals = query.task, {}
-    for signal, names in (
-        ("file_defines_title_name", task.title_names),
-        ("file_defines_prose_name", task.prose_names),
-        ("file_defines_code_name", task.code_names),
-    ):
+    in_names: defaultdict[int, float] = defaultdict(float)
+    for term, rarity, weight, _ in query.terms:
+        for file, count in query.corpus.postings(name_term(term)).items():
+            in_names[file] += rarity * weight * count / (count + 1)
+    task, signals = query.task, {"file_names_words": relative(in_names)}
+    for signal, names in (("file_defines_title_name", task.title_names), ("file_defines_prose_name", task.prose_names)):
         sums: defaultdict[int, float] = defaultdict(float)
         for name, files in query.definers.items():
-            if name in names:
-                plain = name.islower() and name.isalpha() and name not in task.prose_names
-                for file in files:
-                    sums[file] += math.log2(1 + names[name]) / len(files) * (0.4 if plain else 1)
+            plain = name.islower() and name.isalpha() and name not in task.prose_names
+            for file in files if name in names else ():
+                sums[file] += math.log2(1 + names[name]) / len(files) * (0.4 if plain else 1)
         signals[signal] = {file: math.log(1 + value) for file, value in sums.items()}
     return signals
 
 
 def _pointers(query: Query) -> Signals:
-    in_frames: dict[int, float] = {}
     depths: dict[int, float] = {}
     for depth, (files, _) in enumerate(frame for frame in query.frames if frame[0][0] in query.sources):
         for file in files:
-            in_frames.setdefault(file, 1 / len(files))
-            depths.setdefault(file, 1 / len(files) / (1 + depth))
-    named = {file: 1 / len(files) for files, _ in query.places for file in files}
+            depths.setdefault(file, 1 / len(files) / math.sqrt(1 + depth))
     return {
-        "file_in_trace": in_frames,
-        "file_deep_in_trace": depths,
-        "file_named": named,
-        "module_named": query.modules,
+        "file_in_trace": depths,
+        "file_named": {file: 1 / len(files) for files, _ in query.places for file in files},
     }
 
 

@@ -1,18 +1,18 @@
-"""The signatures that an edit will need: what the likely sites use, inherit, import and sit beside."""
+"""The signatures that an edit will need: what the likely sites use, import and sit beside."""
 
 import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from pruner.index.record import CALLABLE, CHUNK
+from pruner.index.record import CHUNK
 from pruner.score.model import Signals, softmax, weigh
 from pruner.score.query import Query
 from pruner.score.references import Address, Resolver
 from pruner.source.words import name_terms
 
 _SITES = 10
-_FILES = 4
+_FILES = 3
 
 
 def needed_signatures(
@@ -29,25 +29,17 @@ def need_signals(query: Query, resolver: Resolver, scores: Mapping[Address, floa
     candidates = [address for address in candidates if resolver.symbol(address).kind != CHUNK]
     signals: Signals = defaultdict(dict)
     rarity = {term.text: term.rarity * term.weight for term in query.terms}
-    task = query.task
     for item, address in enumerate(candidates):
         symbol = resolver.symbol(address)
-        near = 0.0
         for name, values in links.items():
             if value := values.get(address):
                 signals[name][item] = math.sqrt(min(1.0, value))
-                near += value
         parts = name_terms(symbol.name)
-        signals["near"][item] = math.log(near + 1e-3) / 3
+        match = sum(rarity.get(part, 0.0) for part in parts) / max(1, len(parts))
+        signals["name_words"][item] = math.log(1 + match) / 2
         signals["own_chance"][item] = math.log(min(1.0, scores.get(address, 0.0)) + 1e-4) / 5
-        signals["name_words"][item] = (
-            math.log(1 + sum(rarity.get(part, 0.0) for part in parts) / max(1, len(parts))) / 2
-        )
-        signals["named"][item] = float(symbol.name in task.prose_names or symbol.name in task.code_names)
         signals["free"][item] = float(not symbol.owner and symbol.parent < 0)
         signals["value"][item] = float(symbol.kind in ("field", "variable", "constant"))
-        signals["special"][item] = float(symbol.name.startswith("__"))
-        signals["is_type"][item] = float(symbol.kind not in CALLABLE)
     return candidates, dict(signals)
 
 
@@ -62,9 +54,9 @@ def _links(query: Query, resolver: Resolver, scores: Mapping[Address, float]) ->
         chance, symbol = scores[site] / whole, resolver.symbol(site)
         for target, share in resolver.used_by(site).items():
             links["used_by_site"][target] += chance * share
-        for depth, ancestor in enumerate(resolver.lineage(site[0], symbol.owner) if symbol.owner else ()):
-            for target in (members := resolver.members(*ancestor)):
-                links["inherited" if depth else "same_class"][target] += chance * min(1, 15 / len(members)) ** 0.5
+        siblings = [n for n, other in enumerate(corpus.record(site[0]).outline.symbols) if other.owner == symbol.owner]
+        for number in siblings:
+            links["beside_site"][site[0], number] += chance * min(1, 15 / len(siblings)) ** 0.5
     for file in heapq.nlargest(_FILES, files, key=files.__getitem__):
         symbols = corpus.record(file).outline.symbols
         uses = Counter((s.owner if r.startswith(("self.", "super.")) else "", r) for s in symbols for r in s.references)
@@ -75,11 +67,4 @@ def _links(query: Query, resolver: Resolver, scores: Mapping[Address, float]) ->
         for word in sorted(resolver.imported_words(file))[:150]:
             for target in (targets := resolver.resolve((file, len(symbols) - 1), word)):
                 links["imported"][target] += files[file] / len(targets)
-        for number, symbol in enumerate(symbols):
-            if symbol.parent < 0:
-                links["same_file"][file, number] += files[file]
-    for name, homes_of in query.definers.items():
-        if len(homes_of) <= 2 and (name in query.task.prose_names or name in query.task.code_names):
-            for target in resolver.definitions(homes_of, name)[:3]:
-                links["defines_task_name"][target] += 0.1 / len(homes_of)
     return dict(links)

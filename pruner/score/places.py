@@ -88,14 +88,3 @@ class Paths:
                 found = [*found, file] if shared == best else [file]
                 best = shared
         return found
-
-    def of_module(self, dotted: str) -> list[int]:
-        """`a.b.Thing` names `a/b.py`, if there is one."""
-        parts = dotted.split(".")
-        for end in range(len(parts), 1, -1):
-            for suffix in (".py", "/__init__.py", ".java", ".kt", ".rs"):
-                path = "/".join(parts[:end]) + suffix
-                named = self._by_name.get(path.rpartition("/")[2], ())
-                if found := [file for file, label in named if label == path or label.endswith(f"/{path}")]:
-                    return found
-        return []

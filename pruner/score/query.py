@@ -2,16 +2,25 @@
 
 import heapq
 import math
-from collections import defaultdict
 from typing import NamedTuple
 
 from pruner.index.corpus import Corpus
 from pruner.score.places import Paths, Place
 from pruner.score.task import Task
+from pruner.source.words import terms
 
 _MAX_TERMS = 120
 _MAX_NAMES = 400
 _MAX_NAMESAKES = 8  # a path that fits more files than this names none
+
+# Words that any report or commit uses, whatever it is about.
+_COMMONPLACE = terms(
+    "about add after all allow also any because before behavior behaviour both bug call case cause change code correct "
+    "current different doesn don error even example exist expect fail feat fix follow function get handle here however "
+    "implement import improve instead issue just like look make method more most need new no not now one only other "
+    "output possible print problem py python refactor remove reproduce result return same see seem set since some "
+    "still support test think try update use value version way without work"
+)
 
 
 class Term(NamedTuple):
@@ -28,7 +37,7 @@ class Query:
         self.sources = self.sources or frozenset(range(len(corpus.files)))
         likely = heapq.nlargest(5 * _MAX_TERMS, task.weights, key=lambda term: (term in task.title, task.weights[term]))
         known = [
-            Term(term, self.rarity(term), task.weights[term], term in task.title)
+            Term(term, self.rarity(term) * (0.5 if term in _COMMONPLACE else 1), task.weights[term], term in task.title)
             for term in likely
             if corpus.postings(term)
         ]
@@ -41,18 +50,10 @@ class Query:
         self.frames = [(files, place) for place in task.frames if (files := self._few(paths.matching(place.path)))]
         located = {path: self._few(paths.matching(path)) for path in {place.path for place in task.places}}
         self.places: list[tuple[list[int], Place]] = [(located[p.path], p) for p in task.places if located[p.path]]
-        self.modules: defaultdict[int, float] = defaultdict(float)
-        for name in task.dotted[:_MAX_NAMES]:
-            for file in (files := self._few(paths.of_module(name))):
-                self.modules[file] = max(self.modules[file], 1 / len(files))
 
     def rarity(self, term: str) -> float:
         holders = len(self.sources.intersection(self.corpus.postings(term)))
         return math.log(1 + (len(self.sources) - holders + 0.5) / (holders + 0.5))
-
-    def distinctness(self, name: str) -> float:
-        """Near 1 for a name that one file defines, and falling for `get`."""
-        return 1 / math.sqrt(len(self.definers[name]))
 
     def _few(self, files: list[int]) -> list[int]:
         files = [file for file in files if file in self.sources] or files

@@ -65,7 +65,7 @@ class Resolver:
             if inherited and (receiver or not self._visible(file, name)):
                 return inherited
             if receiver:
-                return self.overrides(file, owner, name) if receiver == "self" else []
+                return self._overrides(file, owner, name) if receiver == "self" else []
         if not receiver:
             return self._visible(file, name)
         for home, _ in self._visible(file, receiver):
@@ -87,16 +87,15 @@ class Resolver:
             self._lineages[file, owner] = line
         return self._lineages[file, owner]
 
-    def members(self, file: int, owner: str) -> list[Address]:
-        return [
-            (file, n) for n, symbol in enumerate(self._corpus.record(file).outline.symbols) if symbol.owner == owner
-        ]
+    def relatives(self, address: Address) -> list[Address]:
+        """The method that this one overrides, and those that override it."""
+        symbol, file = self.symbol(address), address[0]
+        if not symbol.owner:
+            return []
+        overridden = self._member(self.lineage(file, symbol.owner)[1:], symbol.name)
+        return overridden + self._overrides(file, symbol.owner, symbol.name)
 
-    def overridden(self, address: Address) -> list[Address]:
-        symbol = self.symbol(address)
-        return self._member(self.lineage(address[0], symbol.owner)[1:], symbol.name) if symbol.owner else []
-
-    def overrides(self, file: int, owner: str, name: str) -> list[Address]:
+    def _overrides(self, file: int, owner: str, name: str) -> list[Address]:
         heirs = sorted(self._corpus.postings(heir_term(owner)).keys() & self._corpus.definers(name))
         return [
             address

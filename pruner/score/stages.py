@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from pruner.index.record import CALLABLE, is_set_in_body
-from pruner.score.context import context_signals, leads
+from pruner.score.context import LEADERS, context_signals, led_to
 from pruner.score.files import file_signals
 from pruner.score.model import Signals, Weights, best_first, softmax, weigh
 from pruner.score.query import Query
@@ -13,7 +13,10 @@ from pruner.score.symbols import symbol_signals
 
 FILES = 30
 SHORTLIST = 200
-_LEADS = 100
+HANDED_DOWN = (
+    *("file_words", "file_covers_title", "path_title", "file_name_in_task"),
+    *("file_named", "file_in_trace", "matching_tests"),
+)
 _OTHER_FILES = 8
 
 # The fitted tasks all edit functions in source files, so the log-odds of anything else are set by hand.
@@ -46,25 +49,32 @@ def run_stages(query: Query, resolver: Resolver, weights: Weights, width: int, p
     corpus.load(chosen)
 
     items, by_symbol = symbol_signals(query, chosen)
-    for name, values in by_file.items():
-        by_symbol[name] = {item: values[file] for item, (file, _) in enumerate(items) if file in values}
     odds = [role_odds[file] + kind for file in chosen for kind in _kind_odds(query, file)]
     if pinned:
         odds = [_PINNED_ODDS if address in pinned else each for address, each in zip(items, odds, strict=True)]
-    totals = weigh(by_symbol, weights["symbols"], odds)
+    of_file = {
+        file: sum(weights["symbols"].get(name, 0.0) * by_file[name].get(file, 0.0) for name in HANDED_DOWN)
+        for file in chosen
+    }
+    totals = weigh(by_symbol, weights["symbols"], [each + of_file[a[0]] for a, each in zip(items, odds, strict=True)])
     symbols = Stage(by_symbol, softmax(totals))
 
     order = [item for item in best_first(totals) if totals[item] > _NEVER / 2]
-    shortlist = order[:SHORTLIST]
-    found = leads(query, resolver, [items[item] for item in shortlist], [symbols.chances[item] for item in shortlist])
-    led_to = {address for values in found.values() for address in values}
-    shortlist += [item for item in order[SHORTLIST:] if items[item] in led_to][:_LEADS]
-    chances = [symbols.chances[item] for item in shortlist]
-    by_context = context_signals(query, resolver, [items[item] for item in shortlist], chances, found)
+    leaders = {items[item]: symbols.chances[item] for item in order[:LEADERS]}
+    leads = led_to(resolver, leaders)
+    shortlist = order[:SHORTLIST] + [item for item in order[SHORTLIST:] if items[item] in leads]
+    addresses = [items[item] for item in shortlist]
+    by_context = context_signals(query, resolver, addresses, leaders, leads) | handed_down(files, addresses)
     for name, values in by_symbol.items():
         by_context[name] = {place: values[item] for place, item in enumerate(shortlist) if item in values}
     final = softmax(weigh(by_context, weights["context"], [odds[item] for item in shortlist]))
     return Stages(files, items, symbols, shortlist, Stage(by_context, final))
+
+
+def handed_down(files: Stage, addresses: Sequence[Address]) -> Signals:
+    """The signals that symbols take from their files."""
+    columns = ((name, files.signals[name]) for name in HANDED_DOWN)
+    return {name: {item: of[file] for item, (file, _) in enumerate(addresses) if file in of} for name, of in columns}
 
 
 def _role_odds(query: Query) -> list[float]:

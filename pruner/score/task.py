@@ -3,15 +3,17 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from pruner.score.places import Place, changes_in, frames_in, mentions_in
-from pruner.source.words import find_words, terms
+from pruner.source.words import find_words, terms, word_terms
 
 MAX_TASK_CHARS = 100_000
 _LONGEST_LINE = 2000
 _TITLE_CHARS = 300
+_JOINED_WEIGHT = 0.7
 _BOILERPLATE = re.compile(
     r"\s*(?:#{1,6} [\w /?'-]{0,45}|\*\*[\w /?'-]{0,45}:?\*\*:?|[-*] \[[ xX]\] .*|_No response_|Description|"
     r"(?:[-*] )?[\w ./()-]{1,40}(?::|==|\s)\s*(?:v?\d+\.\d[\w.+ -]{0,30}|None)|"
@@ -36,7 +38,6 @@ class Task(NamedTuple):
     title_names: Counter[str]  # names, and pairs such as `Owner.name`
     prose_names: Counter[str]  # only those written as code
     code_names: Counter[str]
-    dotted: list[str]
     frames: list[Place]  # innermost first
     places: list[Place]
     words: list[str]  # in order, for phrases
@@ -61,24 +62,32 @@ def read_task(text: str) -> Task:
     for term, count in terms("\n".join([code_text, *(frame.function for frame in frames)])).items():
         counts[term] = counts.get(term, 0) + count / 2
     weights = {term: math.log2(1 + count) for term, count in counts.items()}
+    words = find_words(f"{prose_text}\n{code_text}".lower())
+    weights = dict.fromkeys(_joined(find_words(prose_text.lower())[:1000]), _JOINED_WEIGHT) | weights
+    title = heading or prose_text[-_TITLE_CHARS:]
     quoted = " ".join(re.findall(r"`([^`\n]+)`", prose_text) + re.findall(r"\b(\w{1,80})\(", prose_text))
     as_code = {*_NAME.findall(quoted), *re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", prose_text)}
     written = [name for name in _NAME.findall(prose_text) if name in as_code or _LOOKS_LIKE_CODE.search(name)]
-    in_code = _NAME.findall(code_text)
     return Task(
-        title=terms(heading) or terms(prose_text[-_TITLE_CHARS:]),
+        title=terms(title) + Counter(_joined(find_words(title.lower()))),
         weights=weights,
         title_names=_names(_NAME.findall(heading)),
         prose_names=_names(written),
-        code_names=_names(in_code),
-        dotted=list(dict.fromkeys(re.sub("::", ".", name) for name in written + in_code if re.search("[.:]", name))),
+        code_names=_names(_NAME.findall(code_text)),
         frames=frames,
         places=list(dict.fromkeys(places)),
-        words=find_words(f"{prose_text}\n{code_text}".lower()),
+        words=words,
         code_lines=list(dict.fromkeys(line for raw in code if len(line := _bare(raw)) >= 20)),
         about=frozenset(role for role, pattern in _ABOUT.items() if re.search(pattern, heading)),
         prose_words=len(prose_text.split()),
     )
+
+
+def _joined(words: list[str]) -> Iterator[str]:
+    """Prose says `form field` where code says `form_field` or `formfield`."""
+    for first, second in pairwise(words):
+        if (first + second).isascii() and (first + second).isalpha() and word_terms(first) and word_terms(second):
+            yield from (f"{first}_{second}", *word_terms(first + second))
 
 
 def _without_comments(text: str) -> str:

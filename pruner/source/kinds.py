@@ -84,12 +84,15 @@ def role_of_folder(path: str, parent_role: Role) -> Role:
     parent, name = os.path.split(path)
     if parent_role == "test":
         return parent_role
-    in_package = os.path.exists(os.path.join(parent, "__init__.py"))
-    if re.match(_TEST_FOLDER, name) and not (in_package and name in ("test", "testing", "spec")):
-        return "test"
-    if re.match(_EXAMPLE_FOLDER, name) and not in_package and os.path.basename(parent) not in ("com", "org", "net"):
-        return "example"
+    if re.match(_TEST_FOLDER, name):
+        return parent_role if name in ("test", "testing", "spec") and _is_package(parent) else "test"
+    if re.match(_EXAMPLE_FOLDER, name):
+        return parent_role if _is_package(parent) or os.path.basename(parent) in ("com", "org", "net") else "example"
     return parent_role
+
+
+def _is_package(folder: str) -> bool:
+    return os.path.exists(os.path.join(folder, "__init__.py"))
 
 
 def role_of_file(name: str, folder_role: Role) -> Role:

@@ -111,7 +111,7 @@ class _Walk:
             self._add_file(root, os.stat(root).st_mode, asked_for=True)
             return
         self._root_prefix = len(os.path.join(root, ""))
-        self._watch(root)
+        self._open(root, is_root=True)
         above = ancestors(root)
         self.watched += [os.path.join(folder, name) for folder in above[1:] for name in IGNORE_FILES]
         repository = next((folder for folder in above if os.path.exists(os.path.join(folder, ".git"))), None)
@@ -135,7 +135,7 @@ class _Walk:
 
     def _visit(self, entry: Path) -> bool:
         """Record the entry, and say whether the walker can leave it."""
-        path = _true_name(str(entry))
+        path = str(entry)
         folder, name = os.path.split(path)
         try:
             mode = os.lstat(path).st_mode
@@ -153,21 +153,29 @@ class _Walk:
         return True
 
     def _enter(self, path: str) -> bool:
-        parent, name = os.path.split(path)
+        name = os.path.basename(path)
         reason = kinds.reason_to_skip_folder(name)
-        if os.path.exists(os.path.join(path, "pyvenv.cfg")):
-            reason = "vendored"
-        if not os.access(path, os.R_OK | os.X_OK):
-            reason = "permission denied"
-            self.watched.append(path)
-        elif reason and any(name in pattern.split("/") for pattern in self._selection.include):
-            reason = ""
-        if reason:
+        if reason and not any(name in pattern.split("/") for pattern in self._selection.include):
             self.skipped[f"{self._label(path)}/"] = reason
-        else:
-            self._roles[path] = kinds.role_of_folder(path, self._role(parent))
-            self._watch(path)
-        return not reason
+            return False
+        return self._open(path, is_root=False)
+
+    def _open(self, folder: str, is_root: bool) -> bool:
+        self.watched.append(folder)
+        try:
+            names = os.listdir(folder)
+        except OSError as error:
+            self.skipped[f"{self._label(folder)}/"] = (error.strerror or "unreadable").lower()
+            return False
+        if "pyvenv.cfg" in names and not is_root:
+            self.skipped[f"{self._label(folder)}/"] = "vendored"
+            return False
+        self.watched += [os.path.join(folder, name) for name in IGNORE_FILES if name in names]
+        for name in names:
+            # The walker cannot hand these over, so whether they are ignored is unknown.
+            if not name.isascii() and re.search("[\ud800-\udfff]", name):
+                self.skipped[self._label(os.path.join(folder, name))] = "name not in UTF-8, read only if named"
+        return True
 
     def _add_file(self, path: str, mode: int, asked_for: bool) -> None:
         label, (folder, name) = self._label(path), os.path.split(path)
@@ -195,26 +203,12 @@ class _Walk:
         """A pattern may be written from the working folder or from the root."""
         return bool(matcher and (matcher(path[self._prefix :]) or matcher(path[self._root_prefix :])))
 
-    def _watch(self, folder: str) -> None:
-        rules = (os.path.join(folder, name) for name in IGNORE_FILES)
-        self.watched += [folder, *filter(os.path.exists, rules)]
-
     def _watch_git(self, folder: str) -> None:
         store = os.path.join(folder, ".git")
         if link := re.match(r"gitdir: (.+)", _small_text(store)):  # a worktree or a submodule
             store = os.path.join(folder, link[1])
             store = os.path.join(store, _small_text(os.path.join(store, "commondir")).strip())
         self.watched.append(os.path.join(store, "info", "exclude"))
-
-
-def _true_name(path: str) -> str:
-    """The walker hands over a name that is not UTF-8 with its stray bytes replaced."""
-    if "\ufffd" not in path or os.path.lexists(path):
-        return path
-    folder, name = os.path.split(path)
-    folder = _true_name(folder)
-    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    return os.path.join(folder, next((n for n in names if os.fsencode(n).decode(errors="replace") == name), name))
 
 
 def _matcher(patterns: Sequence[str]) -> Callable[[str], bool] | None:

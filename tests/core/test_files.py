@@ -161,7 +161,9 @@ def test_links_pipes_and_sockets(tree, monkeypatch):
 def test_odd_names_stay_on_one_line_and_lead_back(tree, ctxprune):
     tree({"two words.py": CODE, "new\nline.py": CODE, os.fsdecode(b"caf\xe9.py"): CODE, "a:b.py": CODE})
     labels = {"two words.py", r"new\x0aline.py", r"caf\xe9.py", "a:b.py"}
-    assert {line[3:] for line in ctxprune(".").stdout.split("\n") if line.startswith("## ")} == labels
+    assert skipped() == {r"caf\xe9.py": "name not in UTF-8, read only if named"}
+    output = ctxprune(".", os.fsdecode(b"caf\xe9.py")).stdout
+    assert {line[3:] for line in output.split("\n") if line.startswith("## ")} == labels
     assert {pruner.show(f"{label}:area") for label in labels} == {CODE}
 
 
