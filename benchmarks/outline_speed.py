@@ -12,7 +12,7 @@ import tree_sitter
 from outline_fidelity import files_of
 
 from pruner.outline import Language, language_named, outline
-from pruner.outline.grammar import load, syntax_of
+from pruner.outline.grammar import syntax_of
 from pruner.source.text import read_text
 
 
@@ -21,12 +21,12 @@ def measure(language: Language, root: Path, limit: int) -> str:
     texts = [read_text(path) for path in random.Random(0).sample(paths, min(limit, len(paths)))]
     parser = tree_sitter.Parser(syntax_of(language.grammar))
     times = [process_time()]
-    load(language, False)
+    outline("", language, references=False)
     times.append(process_time())
     for text in texts:
         parser.parse(text.encode())
     times.append(process_time())
-    load(language, True)
+    outline("", language)
     ratios = []
     for references in (False, True):
         start = process_time()
@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("repositories", nargs="+", metavar="LANGUAGE=PATH")
     parser.add_argument("--files", type=int, default=300, help="how many files of each repository")
     args = parser.parse_args()
-    print("| Language | Compiling the query | Outline / parse | With references |\n|---|---|---|---|")
+    print("| Language | First use | Outline / parse | With references |\n|---|---|---|---|")
     for name, _, path in (each.partition("=") for each in args.repositories):
         print(measure(language_named(name), Path(path).expanduser(), args.files), flush=True)
 

@@ -6,10 +6,10 @@ from functools import cache
 from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
+from threading import Thread
 from time import monotonic, thread_time
 
 import tree_sitter
-from msgspec import Struct
 from tree_sitter import Node
 
 from pruner.errors import PrunerError
@@ -47,9 +47,27 @@ class Deadline:
             raise PrunerError(f"parsing was cut off after {self.seconds:.0f} seconds")
 
 
-class Grammar(Struct, frozen=True):
-    syntax: tree_sitter.Language
-    query: tree_sitter.Query
+class Grammar:
+    def __init__(self, name: str, syntax: tree_sitter.Language, patterns: str) -> None:
+        self.syntax = syntax
+        self._name = name
+        self._compiled: tree_sitter.Query | Exception
+        # Compiling takes longer than most parses and releases the interpreter's lock, so the two run side by side.
+        self._compiler = Thread(target=self._compile, args=(patterns,))
+        self._compiler.start()
+
+    def _compile(self, patterns: str) -> None:
+        try:
+            self._compiled = tree_sitter.Query(self.syntax, patterns)
+        except Exception as error:
+            self._compiled = error
+
+    @property
+    def query(self) -> tree_sitter.Query:
+        self._compiler.join()
+        if isinstance(self._compiled, Exception):
+            raise PrunerError(f"{self._name}.scm: {self._compiled}") from self._compiled
+        return self._compiled
 
     def parse(self, data: bytes, deadline: Deadline, offset: int = 0) -> Node:
         parser = tree_sitter.Parser(self.syntax)
@@ -81,10 +99,7 @@ def load(language: Language, references: bool) -> Grammar:
         check_captures(captures, language)
         if references or not captures or captures - {"reference.call", "reference.type"}:
             paragraphs.append(paragraph)
-    try:
-        return Grammar(syntax, tree_sitter.Query(syntax, "\n\n".join(paragraphs)))
-    except tree_sitter.QueryError as error:
-        raise PrunerError(f"{language.name}.scm: {error}") from error
+    return Grammar(language.name, syntax, "\n\n".join(paragraphs))
 
 
 def check_captures(captures: set[str], language: Language) -> None:
