@@ -34,6 +34,9 @@ _LARGEST_SHOWN = 5
 @click.option(
     "--event", type=click.Path(dir_okay=False, path_type=Path), help="Write what went, as JSON, to this file."
 )
+@click.option(
+    "--report", metavar="FILE.html", type=click.Path(), help="Also write a page of what was kept and removed."
+)
 @click.option("--summary-model", metavar="NAME", help="Let this model write the notes. They are checked before use.")
 @click.option(
     "--summary-url", metavar="URL", help="Its OpenAI-compatible server. A key is read from CTXPRUNE_SUMMARY_KEY."
@@ -50,6 +53,7 @@ def command(
     summary_at: "SummaryPlace",
     api: "Format | None",
     event: Path | None,
+    report: str | None,
     tokenizer: str | None,
     model: str | None,
     output: Path | None,
@@ -67,17 +71,26 @@ def command(
     """
     import msgspec
 
-    from pruner.history import compact, formats, logs, stats
+    from pruner.history import Event, compact, formats, logs, stats
 
     if budget is None and not show_stats:
         raise click.UsageError("give --budget, or --stats to see what is using the window")
     for target in filter(None, (output, event)):
         if target.exists() and os.path.exists(history) and target.samefile(history):
             raise PrunerError(f"{history} is never changed in place: write to another file")
-    given = logs.loads(read_input(history, logs.MAX_HISTORY_BYTES), "stdin" if history == "-" else history)
+    if report:
+        from pruner.report import check_target, write_history_report
+
+        check_target(report, history, output, event)
+    name = "stdin" if history == "-" else history
+    given = logs.loads(read_input(history, logs.MAX_HISTORY_BYTES), name)
     counter = tokens.load(tokenizer, model)
     if budget is None:
-        emit(_table(stats(given, format=api, tokenizer=counter)), output, copy)
+        sizes = stats(given, format=api, tokenizer=counter)
+        if report:
+            uncut = Event("none", "demand", 0, sizes.tokens, sizes.tokens, messages=sizes.messages)
+            write_history_report(report, [uncut], before=given, name=os.path.basename(name))
+        emit(_table(sizes), output, copy)
         return
     done = compact(
         given,
@@ -88,6 +101,8 @@ def command(
         summary_at=summary_at,
         summarizer=_summarizer(**summary),
     )
+    if report:
+        write_history_report(report, [done.event], before=given, after=done.history, name=os.path.basename(name))
     emit(formats.to_json(done.history) + "\n", output, copy)
     if event:
         emit(formats.to_json(msgspec.to_builtins(done.event)) + "\n", event)

@@ -1,5 +1,7 @@
 """`ctxprune PATH...`"""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -23,6 +25,7 @@ _NAMED = 5
 @task_options
 @file_options
 @click.option("--format", type=click.Choice(get_args(Format)), help="markdown (the default), xml or json.")
+@click.option("--report", metavar="FILE.html", type=click.Path(), help="Also write a page of what was kept, and why.")
 @tokenizer_options
 @output_options
 def command(
@@ -31,6 +34,7 @@ def command(
     task_file: str | None,
     history: Path | None,
     format: Format | None,
+    report: str | None,
     tokenizer: str | None,
     model: str | None,
     output: Path | None,
@@ -48,9 +52,15 @@ def command(
     """
     format = format or settings_for(paths[0] if paths else ".").format
     counter = tokens.load(tokenizer, model) if tokenizer or model else None
+    run: Callable[..., Pack] = pack
+    if report:
+        from pruner.report import check_target, write_pack_report
+
+        check_target(report, output, task_file, history, *paths)
+        run = partial(write_pack_report, report)
     with progress_bar() as progress:
         text = task_text(task, task_file, history)
-        result = pack(paths, task=text, format=format, tokenizer=counter, progress=progress, **options)
+        result = run(paths, task=text, format=format, tokenizer=counter, progress=progress, **options)
     emit(msgspec.json.encode(result).decode() + "\n" if format == "json" else result.text, output, copy)
     click.echo(_report(result), err=True)
 

@@ -1,11 +1,12 @@
 """`ctxprune stats`"""
 
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import click
 
 if TYPE_CHECKING:
+    from pruner.history.model import Strategy
     from pruner.proxy.savings import Savings
     from pruner.proxy.store import Compacted
 
@@ -18,7 +19,10 @@ _AMOUNT = click.FloatRange(0, 1e6)
 @click.option("--cache-write", type=_AMOUNT, default=1.25, show_default=True, help="Price of writing one to the cache.")
 @click.option("--cache-minutes", type=_AMOUNT, default=5, show_default=True, help="How long the cache lasts.")
 @click.option("--format", "format_", type=click.Choice(["text", "json"]), default="text", show_default=True)
-def command(days: float | None, cache_read: float, cache_write: float, cache_minutes: float, format_: str) -> None:
+@click.option("--report", metavar="FILE.html", type=click.Path(), help="Also write a page of the compactions.")
+def command(
+    days: float | None, cache_read: float, cache_write: float, cache_minutes: float, format_: str, report: str | None
+) -> None:
     """Show the proxy's compactions, and what they saved."""
     import msgspec
 
@@ -28,6 +32,8 @@ def command(days: float | None, cache_read: float, cache_write: float, cache_min
     since = 0 if days is None else time.time() - days * 24 * 3600
     ledger = (entry for entry in read_ledger(default_path()) if entry.time >= since)
     savings = savings_of(ledger, Prices(cache_read, cache_write, cache_minutes * 60))
+    if report:
+        _write_report(report, savings.compactions)
     if format_ == "json":
         click.echo(msgspec.json.format(msgspec.json.encode(savings)))
     elif savings.requests or savings.compactions:
@@ -37,14 +43,29 @@ def command(days: float | None, cache_read: float, cache_write: float, cache_min
         click.echo("No requests have passed through `ctxprune proxy`.")
 
 
+def _write_report(file: str, compactions: "list[Compacted]") -> None:
+    from pruner.history.model import Event
+    from pruner.report import write_history_report
+
+    events = [
+        Event(cast("Strategy", done.strategy), done.trigger, 0, done.before, done.after, done.removed)
+        for done in compactions
+    ]
+    titles = [f"{_when(done)} · {done.conversation} · {done.model}" for done in compactions]
+    write_history_report(file, events, name="The proxy's compactions", titles=titles)
+
+
+def _when(done: "Compacted") -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(done.time))
+
+
 def _compactions(compactions: "list[Compacted]") -> list[str]:
     rows = [["time", "conversation", "model", "trigger", "strategy", "before", "after", "removed"]]
     for done in compactions:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(done.time))
         largest = sorted(done.removed.items(), key=lambda item: -item[1])[:3]
         removed = ", ".join(f"{kind} {tokens:,}" for kind, tokens in largest)
         sizes = [f"{done.before:,}", f"{done.after:,}"]
-        rows.append([when, done.conversation, done.model, done.trigger, done.strategy, *sizes, removed])
+        rows.append([_when(done), done.conversation, done.model, done.trigger, done.strategy, *sizes, removed])
     return [*_table(rows, numeric=(5, 6)), ""] if compactions else []
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pruner.index.corpus import Corpus
 from pruner.index.update import with_corpus
 from pruner.outline.lookup import full_name
-from pruner.packing.packer import Packer, whole_pack
+from pruner.packing.packer import Layout, Packer, whole_pack
 from pruner.packing.request import PathLike, request_for
 from pruner.packing.results import Pack, RankedSymbol
 from pruner.score.ranking import Ranking
@@ -29,8 +29,12 @@ def pack(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     progress: Callable[[int, int], None] | None = None,
+    observe: Callable[[Ranking, Layout, Pack], None] | None = None,
 ) -> Pack:
-    """Fit files and folders into a budget, 16k unless the project's settings say otherwise."""
+    """Fit files and folders into a budget, 16k unless the project's settings say otherwise.
+
+    `observe` is for reports: it is given the ranking behind the result while the index is still open.
+    """
     request = request_for(paths, task, focus, diff, include, exclude)
     layout = request.layout(budget, format, tokenizer)
 
@@ -38,7 +42,13 @@ def pack(
         request.check(corpus)
         width = layout.budget // _TOKENS_A_FILE
         ranking = request.rank(corpus, width) if request.focus else None  # a mistyped focus is always an error
-        return whole_pack(corpus, layout) or Packer(ranking or request.rank(corpus, width), layout).run()
+        result = whole_pack(corpus, layout)
+        if result is None or observe:
+            ranking = ranking or request.rank(corpus, width)
+            result = result or Packer(ranking, layout).run()
+            if observe:
+                observe(ranking, layout, result)
+        return result
 
     return with_corpus(request.selection, job, progress)
 
