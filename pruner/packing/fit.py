@@ -59,19 +59,24 @@ class Fitter:
             kept, before = len(self._taken) - traded, self.tokens
             given_up = [upgrade for _, upgrade, _ in self._taken[kept:]]
             self._undo_to(kept)
-            for _ in range(_TRADES):
-                room = (self.budget - self.tokens) / self._scale
-                prices = {upgrade: upgrade.price() for _, guess, upgrade in offers() if guess <= 2 * room + 20}
-                fitting = [upgrade for upgrade, price in prices.items() if 0 < price <= room]
-                if not fitting:
-                    break
-                self._take(max(fitting, key=prices.__getitem__))
+            for first in self._largest_first(offers()):
+                self._take(first)
                 self._settle()
-            if self.tokens <= before:
+                for second in self._largest_first(offers()) if len(self._taken) > kept else ():
+                    self._take(second)
+                    self._settle()
+                if self.tokens >= self.budget * _FULL_ENOUGH:
+                    return
                 self._undo_to(kept)
-                for upgrade in given_up:
-                    self._take(upgrade)
-                self._settle()
+            for upgrade in given_up:
+                self._take(upgrade)
+            self.tokens = before
+
+    def _largest_first(self, offers: Iterable[Offer]) -> list[Upgrade]:
+        """One upgrade at each price that may still fit."""
+        room = (self.budget - self.tokens) / self._scale + 2
+        by_price = {upgrade.price(): upgrade for _, guess, upgrade in reversed(list(offers)) if guess <= 2 * room + 20}
+        return [by_price[price] for price in sorted(by_price, reverse=True) if 0 < price <= room][:_TRADES]
 
     def _undo_to(self, count: int) -> None:
         while len(self._taken) > count:

@@ -14,13 +14,13 @@ from pruner.score.references import Address
 from pruner.score.windows import window_shares
 
 # Gains, as shares of what the symbol's whole code is worth.
-SIGNATURE = 0.10
+SIGNATURE = 0.12
 SUMMARY = 0.004
-LONG_DOC = 0.05
-NEEDED = 0.5  # a signature that the edit will need, against the edit site itself
+LONG_DOC = 0.15
+NEEDED = 0.04  # a signature that the edit will need, against the edit site itself
 BODY_WITHOUT_TASK = 0.01
-LONG_CHARS = 1100
-WORTH_WINDOWS = 0.002
+LONG_CHARS = 1400
+WORTH_WINDOWS = 0.001
 _CHARS_A_TOKEN = 4.2
 _SIGNATURE_TOKENS = 18
 
@@ -111,7 +111,8 @@ def edge_offers(canvas: Canvas, files: Iterable[int]) -> Iterator[Offer]:
     for place, file in enumerate(files):
         view = canvas.view(file)
         for start, end in view.gaps():
-            for first, last in ((start, start), (start, min(end, start + 2)), (max(start, end - 1), end), (end, end)):
+            before_code = [(end, end), (max(start, end - 1), end)] if end < len(view.lines) else []
+            for first, last in [*((start, min(end, start + more)) for more in range(4)), *before_code]:
                 chars = sum(len(line.strip()) for line in view.lines[first - 1 : last])
                 if chars:
                     gain = (chars if first == start else chars / 4) / (1 + place)

@@ -16,7 +16,7 @@ from pruner.packing.view import View
 from pruner.score.ranking import Ranking
 from pruner.source.settings import Format
 
-FILE_NAME = 0.02  # a file's name in the map, against its chance of being edited
+FILE_NAME = 0.004  # a file's name in the map, against its chance of being edited
 _NAMED_FILES = 300
 _MOST_CHARS_A_TOKEN = 8
 _EDGE_ROUNDS = 6
@@ -41,7 +41,7 @@ def whole_pack(corpus: Corpus, layout: Layout) -> Pack | None:
             render.section(layout.format, label, language.name if language else None, "\n".join([*lines, ""]))
         )
         files.append(PackedFile(label, "whole", len(lines), ()))
-    rest = render.Rest(len).text(0, len(corpus.skipped), ())
+    rest = render.Rest(len).text(len(corpus.skipped), ())
     text = render.document(layout.format, render.opening(False, layout.base), sections, rest)
     count = layout.tokenizer.count(text)
     return _result(corpus, layout, text, count, files) if count <= layout.budget else None
@@ -109,7 +109,10 @@ class Packer:
                     yield (file, number), 1e-4 / (1 + place)
 
     def _scraps(self) -> list[Offer]:
-        return [*edge_offers(self.canvas, self._shown()), *self._names()]
+        labels = (self._corpus.files[file].label for file in self.ranking.files[:_NAMED_FILES])
+        folders = dict.fromkeys(label[: label.find("/") + 1] for label in labels if "/" in label)
+        in_map: list[Offer] = [(1e-12, 3, _Name(self._rest, folder)) for folder in folders]
+        return [*edge_offers(self.canvas, self._shown()), *self._names(), *in_map]
 
     def _names(self) -> Iterator[Offer]:
         for file in self.ranking.files[:_NAMED_FILES]:
@@ -130,7 +133,7 @@ class Packer:
         format, files = self._layout.format, self._corpus.files
         views = {files[file].label: self.canvas.views[file] for file in self._shown()}
         sections = (render.section(format, label, view.outline.language, view.text()) for label, view in views.items())
-        rest = self._rest.text(len(files) - len(views), len(self._corpus.skipped), views)
+        rest = self._rest.text(len(files) - len(views) + len(self._corpus.skipped), views)
         return render.document(format, render.opening(True, self._layout.base), sections, rest)
 
     def _packed(self, file: int) -> PackedFile:

@@ -1,7 +1,7 @@
 """The text around the code. Nothing in a file can end its fence or its tag."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
@@ -40,33 +40,37 @@ def count_by_reason(skipped: Sequence[Skipped]) -> str:
 
 
 class Rest:
-    """The thin map at the end: how many files are not shown, and the names of as many as fit."""
+    """The thin map at the end: how much is not shown, and the names of as many files and folders as fit."""
 
     def __init__(self, count: Callable[[str], int]) -> None:
         self._count = count
-        self._names: defaultdict[str, set[str]] = defaultdict(set)
+        self._names: dict[str, frozenset[str]] = {}
 
     def price(self, label: str) -> int:
         folder, name = _split(label)
-        if name in self._names.get(folder, ()):
+        names = self._names.get(folder, frozenset())
+        if name in names:
             return 0
-        return self._count(f" {name},") + (0 if self._names.get(folder) else self._count(f"- {folder}:"))
+        return self._count(f" {name}" if names else _line(folder, [name]))
 
     def add(self, label: str) -> Callable[[], None]:
         folder, name = _split(label)
-        before = self._names[folder]
+        before = self._names.get(folder, frozenset())
         self._names[folder] = before | {name}
         return lambda: self._names.update({folder: before})
 
-    def text(self, unshown: int, skipped: int, shown: Iterable[str]) -> str:
-        if not unshown + skipped:
-            return ""
+    def text(self, unshown: int, shown: Iterable[str]) -> str:
         gone = set(map(_split, shown))
         left = {folder: [n for n in sorted(names) if (folder, n) not in gone] for folder, names in self._names.items()}
-        lines = [f"- {folder}: {', '.join(left[folder])}\n" for folder in sorted(left) if left[folder]]
-        return f"{unshown + skipped:,} more not shown; `ctxprune show FOLDER` lists them.\n{''.join(lines)}"
+        lines = [_line(folder, left[folder]) for folder in sorted(left) if left[folder]]
+        return f"Not shown: {unshown:,} more; `ctxprune show FOLDER` lists them.\n{''.join(lines)}" if unshown else ""
+
+
+def _line(folder: str, names: list[str]) -> str:
+    return f"- {folder}: {' '.join(names)}\n" if folder else f"- {' '.join(names)}\n"
 
 
 def _split(label: str) -> tuple[str, str]:
-    folder, _, name = label.rpartition("/")
-    return f"{folder or '.'}/", name
+    """A folder's label ends in a slash."""
+    cut = label.rfind("/", 0, -1) + 1
+    return label[:cut], f"'{label[cut:]}'" if " " in label[cut:] else label[cut:]

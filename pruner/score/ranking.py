@@ -14,6 +14,8 @@ from pruner.score.references import Address, Resolver
 from pruner.score.stages import FILES, Stages, run_stages
 from pruner.score.task import read_task
 
+_SURE_SITE = 10  # when the edit site is known, what it uses matters more than other guesses
+
 
 class Ranking(NamedTuple):
     corpus: Corpus
@@ -53,6 +55,8 @@ def rank_corpus(
     for (file, _), score in scores.items():
         file_scores[file] += score
     needs = needed_signatures(query, resolver, scores, weights["needs"])
+    if pinned:
+        needs = {address: need * _SURE_SITE for address, need in needs.items()}
     explain = reasons.explainer(stages, weights, pinned)
     return Ranking(corpus, query, scores, needs, list(chosen), _in_order(corpus, file_scores), file_scores, explain)
 

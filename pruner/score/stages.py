@@ -22,7 +22,7 @@ _OTHER_FILES = 8
 # The fitted tasks all edit functions in source files, so the log-odds of anything else are set by hand.
 _ROLE_ODDS = {"source": 0.0, "data": -2.0, "example": -3.5, "doc": -4.0, "test": -5.0}
 _ASKED_ROLE_ODDS = -0.5
-_NOT_A_FUNCTION_ODDS = -2.0
+_NOT_A_FUNCTION_ODDS = -2.5
 _PINNED_ODDS = 2.0  # so that its callers and callees rise with it
 _NEVER = -1e9
 

@@ -29,6 +29,7 @@ _TOKENS = {
     "Basic ": r"(?<=[:\"'] |[ =(][\"'])Basic ((?=[A-Za-z+/]{0,40}[\d=])[A-Za-z0-9+/]{12,}=*)",
 }
 _URL_PASSWORD = r"://[^\s:/@'\"]{0,200}:([^\s/@'\"{$%<*][^\s/'\"]{2,200})@[\w\[]"
+_CONNECTION_PASSWORD = r"[;?&](?:[Pp]assword|[Pp]wd)=([^\s;&'\"{$%<+]{3,200})(?=[;&]|[\"'](?!\s*\+))"
 _KEY_BLOCK = r"PRIVATE KEY(?: BLOCK)?-----((?:[^-]|-(?!----)){0,20000})"
 _KEY_MATERIAL = r"(?<!\\)[A-Za-z0-9+/]{40,}=*|(?<![\w\\])[A-Za-z0-9+/]{2,}=*(?=(?:\\n|[\s\"',+])*\Z)"
 
@@ -77,8 +78,8 @@ def _tokens(text: str) -> Iterator[tuple[int, int]]:
             starts_word = not text[at - 1 : at].isalnum() or text[at - 2 : at - 1] == "\\"
             if starts_word and (match := re.compile(pattern).match(text, at)):
                 yield match.span(match.lastindex or 0)
-    if "://" in text:
-        for match in re.finditer(_URL_PASSWORD, text):
+    for sign, pattern in (("://", _URL_PASSWORD), ("assword=", _CONNECTION_PASSWORD), ("wd=", _CONNECTION_PASSWORD)):
+        for match in re.finditer(pattern, text) if sign in text else ():
             if not re.search(_PLACEHOLDER, match[1]):
                 yield match.span(1)
 

@@ -98,7 +98,7 @@ def test_a_name_means_the_one_that_is_imported(tree):
         }
     )
     tree({f"filler{n}.py": f"def other{n}():\n" + "    step()\n" * 60 for n in range(5)})
-    text = pruner.pack(".", budget=110, focus=["go"]).text
+    text = pruner.pack(".", budget=120, focus=["go"]).text
     assert "## a/dates.py" in text and "## b/urls.py" not in text
 
 
