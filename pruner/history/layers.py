@@ -57,7 +57,9 @@ class Layers:
         return max(policy.budget(least), policy.trigger)
 
     def choose(self, budget: int) -> Draft:
-        if self._least() > budget and (rule_files := self._whole - self._exempt):
+        if self._least() > budget and self._material.release_quoted_prose():
+            self.warnings.append("prose that the user quoted does not fit, and was cut like other pasted text")
+        if (rule_files := self._whole - self._exempt) and self._least() > budget:
             paths = ", ".join(sorted({each.path for each in rule_files}))
             self.warnings.append(f"project rules do not fit, and were cut like any other file: {paths}")
             self._whole = self._exempt

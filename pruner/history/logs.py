@@ -28,17 +28,20 @@ def load(path: str | os.PathLike[str], *, whole: bool = False) -> Any:
 
 def loads(text: str, name: str, *, whole: bool = False) -> Any:
     rows = _decode(text, name)
+    unit = "item" if isinstance(rows, list) else "line"
     if isinstance(rows, list):
-        return rows
-    if len(rows) == 1 and next(iter(rows.values())).keys() & {"messages", "input"}:
+        if not all(isinstance(row, dict) for row in rows):
+            return rows
+        rows = dict(enumerate(rows, 1))
+    if unit == "line" and len(rows) == 1 and next(iter(rows.values())).keys() & {"messages", "input"}:
         return next(iter(rows.values()))
     log = list(rows.values())
-    is_codex, is_claude = (any(key in row for row in log) for key in ("payload", "parentUuid"))
+    is_codex, is_claude = (any(key in row and "role" not in row for row in log) for key in ("payload", "parentUuid"))
     if not (is_codex or is_claude or any("message" in row and "role" not in row for row in log)):
         return log
     for line, row in rows.items():
         if not _is_sound(row):
-            raise MalformedHistory(f"{name}: line {line} is not a row of an agent's log")
+            raise MalformedHistory(f"{name}: {unit} {line} is not a row of an agent's log")
     try:
         if is_codex:
             return _answered(_codex(log, whole))

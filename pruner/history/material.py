@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from pruner.history import summary
 from pruner.history.actions import Change, is_rule_file
@@ -50,6 +50,14 @@ class Material:
         """The reads of project rules that no later read has replaced."""
         reads = [each for path, passages in self._files.items() if is_rule_file(path) for each in passages]
         return list({each.text: each for each in reads if each in self.places and not each.gaps}.values())
+
+    def release_quoted_prose(self) -> bool:
+        """Let prose that the user quoted be cut like other pasted text. Tells whether there is any."""
+        released = False
+        for passage in (each for each in self.passages if each.kind == "user"):
+            typed = _typed_lines(passage, quoted_prose=True)
+            released, passage.always = released or typed != passage.always, typed
+        return released
 
     def refresh(self, path: str, text: str) -> None:
         """Put a file's present text in place of all that the conversation saw of it."""
@@ -156,12 +164,14 @@ class Material:
 def user_passage(step: int, text: str) -> Passage:
     """A user's message, with all but its pasted lines fixed."""
     passage = Passage("user", step, text)
-    pasted, line = pasted_lines(text.split("\n")), -1
-    for at in range(len(passage.lines)):
-        line += at not in passage.joined
-        if line not in pasted:
-            passage.always.add(at)
+    passage.always = _typed_lines(passage, quoted_prose=False)
     return passage
+
+
+def _typed_lines(passage: Passage, quoted_prose: bool) -> set[int]:
+    pasted = pasted_lines(passage.text.split("\n"), quoted_prose)
+    numbers = accumulate(int(at not in passage.joined) for at in range(len(passage.lines)))
+    return {at for at, number in enumerate(numbers) if number - 1 not in pasted}
 
 
 def _earlier_summary(step: Step) -> summary.Parsed | None:

@@ -8,6 +8,7 @@ from pruner.history.markers import GAP_LINE
 _SMALLEST_PASTE, _LONGEST_TYPED_BLOCK = 600, 6000  # characters
 _SHORTEST_RUN, _PARAGRAPH = 6, 3  # lines
 _MACHINE_SHARE = 0.6
+_SKILL = "Base directory for this skill:"
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})([^`]*)")
 _WRAPPER = re.compile(r"<(local-command-std\w+|bash-std\w+|task-notification|output|tool_response)>")
 _LOG_LINE = re.compile(
@@ -32,10 +33,16 @@ def is_prose(line: str) -> bool:
     return plain > 0 and (plain >= len(words) / 2 or (plain >= 2 and words[0].isalpha() and "=" not in line))
 
 
-def pasted_lines(lines: list[str]) -> set[int]:
-    """Indexes of the lines in long fenced blocks, and of logs, code or data in long runs of them."""
+def pasted_lines(lines: list[str], quoted_prose: bool = False) -> set[int]:
+    """Indexes of the lines in long fenced blocks, and of logs, code or data in long runs of them.
+
+    A fenced block of prose may well be instructions, so it counts only if it is very long, or with `quoted_prose`.
+    So does the text of a skill, which Claude Code sends in the user's name.
+    """
     if sum(map(len, lines)) < _SMALLEST_PASTE:
         return set()
+    if quoted_prose and lines[0].startswith(_SKILL):
+        return set(range(1, next((at for at, line in enumerate(lines) if line.startswith("ARGUMENTS:")), len(lines))))
     typed = [is_prose(line) and not GAP_LINE.match(line) for line in lines]
     pasted: set[int] = set()
     for span, fenced in _spans(lines, typed):
@@ -43,7 +50,11 @@ def pasted_lines(lines: list[str]) -> set[int]:
         machine = [at for at in filled if not typed[at]]
         mostly = len(machine) >= _MACHINE_SHARE * len(filled)
         if fenced:
-            found = list(span) if mostly or sum(len(lines[at]) for at in span) > _LONGEST_TYPED_BLOCK else []
+            found = (
+                list(span)
+                if mostly or quoted_prose or sum(len(lines[at]) for at in span) > _LONGEST_TYPED_BLOCK
+                else []
+            )
         elif mostly and len(machine) >= _SHORTEST_RUN:
             # People type on the lines where a paste begins and ends.
             found = [at for at in range(machine[0] + 1, machine[-1]) if not typed[at]]

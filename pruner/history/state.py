@@ -68,7 +68,7 @@ def load(path: Place) -> State:
     try:
         fields = msgspec.json.decode(read_text(path), type=dict[str, Any])
         if fields.get("version") != VERSION:
-            raise PrunerError(f"{path}: state version {fields.get('version')} is not one that this release can read")
+            raise PrunerError(f"{path}: state version {fields.get('version')!r} is not one that this release can read")
         return msgspec.convert(fields, State)
     except msgspec.MsgspecError as error:
         raise PrunerError(f"{path}: not a state file: {error}") from None

@@ -81,8 +81,10 @@ class Summarizer:
         material = draft.material
         try:
             written = material.carried
-            for piece in self._pieces(draft):
-                written = self._update(written, piece, draft.sizer)
+            requests = latest(material.requests()[:1] + material.requests()[-1:])
+            asked = to_json({"user_requests": [clip(mask(text), self.window // 10) for text in requests]})
+            for piece in self._pieces(draft, asked):
+                written = self._update(written, asked, piece, draft.sizer)
             source = "\n".join(part.text for message in draft.conversation.messages for part in message.parts)
             paths = {
                 c.path for at in draft.folded for each in material.steps[at].exchanges for c in each.action.changes
@@ -100,36 +102,26 @@ class Summarizer:
     def _reply_tokens(self) -> int:
         return min(self.window // 4, 4000)
 
-    def _pieces(self, draft: Draft) -> Iterator[str]:
+    def _pieces(self, draft: Draft, asked: str) -> Iterator[str]:
         """The old turns, with long texts shortened, in pieces that leave room for the notes and the reply."""
-        room = int(self.window * _TOKENIZER_MARGIN) - 2 * self._reply_tokens - draft.sizer.count(self.prompt + _SHAPE)
-        limit = max(80, min(_TEXT_CHARS, room // 2))
-        piece = [
-            f"user: {clip(mask(text), limit // 2)}"
-            for text in latest(draft.material.requests()[:1] + draft.material.requests()[-1:])
-        ]
-        used = draft.sizer.count("\n".join(piece))
-        for at in draft.folded:
-            for message in draft.material.steps[at].messages if at not in draft.material.own_steps else ():
-                for part in message.parts:
-                    if part.kind in ("text", "call", "result") and message.role != "system" and part.text:
-                        text = mask(part.text)
-                        text = text if len(text) <= limit else f"{text[: limit // 2]} […] {text[-limit // 2 :]}"
-                        line = f"{message.role if part.kind == 'text' else part.kind}: {part.name} {text}"
-                        if piece and used + draft.sizer.count(line) > room:
-                            yield "\n".join(piece)
-                            piece, used = [], 0
-                        piece.append(line)
-                        used += draft.sizer.count(line) + 1
+        count = draft.sizer.count
+        room = int(self.window * _TOKENIZER_MARGIN) - 2 * self._reply_tokens - count(self.prompt + _SHAPE + asked)
+        piece, used = list[str](), 0
+        for line in _turns(draft, max(80, min(_TEXT_CHARS, room // 2))):
+            if piece and used + count(line) > room:
+                yield "\n".join(piece)
+                piece, used = [], 0
+            piece.append(line)
+            used += count(line) + 1
         yield "\n".join(piece)
 
-    def _update(self, notes: Notes, piece: str, sizer: Sizer) -> Notes:
+    def _update(self, notes: Notes, asked: str, piece: str, sizer: Sizer) -> Notes:
         fields = msgspec.to_builtins(notes) | {"files": [f"{path}: {why}" for path, why in notes.files.items()]}
         lists = [each for each in fields if not isinstance(fields[each], str)]
         while sizer.count(to_json(fields)) > self._reply_tokens and any(fields[each] for each in lists):
             longest = max(lists, key=lambda each: len(fields[each]))
             fields[longest] = fields[longest][1:]
-        reply = self._ask(mask(to_json({"notes_so_far": fields})) + "\n" + to_json({"transcript": piece}))
+        reply = self._ask("\n".join([mask(to_json({"notes_so_far": fields})), to_json({"transcript": piece}), asked]))
         try:
             answer = msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1], type=dict[str, Any])
             files = (each.partition(": ") for each in msgspec.convert(answer.get("files", []), list[str]))
@@ -172,6 +164,15 @@ class Summarizer:
             raise _Failure(f"the call failed: {error}") from None
         except ValueError:
             raise _Failure("the URL or key is malformed, or the server did not answer in JSON") from None
+
+
+def _turns(draft: Draft, limit: int) -> Iterator[str]:
+    steps = [draft.material.steps[at] for at in draft.folded if at not in draft.material.own_steps]
+    for message in (each for step in steps for each in step.messages if each.role != "system"):
+        for part in message.parts:
+            if part.kind in ("text", "call", "result") and (text := mask(part.text)):
+                text = text if len(text) <= limit else f"{text[: limit // 2]} […] {text[-limit // 2 :]}"
+                yield f"{message.role if part.kind == 'text' else part.kind}: {part.name} {text}"
 
 
 def _response_format() -> Json:

@@ -217,8 +217,11 @@ def test_only_what_was_pasted_is_trimmed():
     history = chat([*work(1), user("\n".join(typed)), user(pasted), user(fenced), *work(9)])
     with pytest.raises(CannotFit) as refusal:
         compact(history, 300)
-    kept = text_of(compact(history, refusal.value.needed).history)
-    assert all(text in kept for text in ["\n".join(typed), *RULES[:3], fenced])
+    assert fenced in text_of(compact(history, refusal.value.needed + 200).history)
+    done = compact(history, refusal.value.needed)
+    kept = text_of(done.history)
+    assert all(text in kept for text in ["\n".join(typed), *RULES[:3]])
+    assert "prose that the user quoted" in done.event.notes[0]
     assert kept.count("INFO") == 2
     assert archived(section(kept, "Constraints")) == pasted
 

@@ -107,6 +107,12 @@ def test_a_log_gives_what_the_model_now_sees(log):
     assert not any(part in text for part in [RULE, "taken back", "subagent"])
 
 
+def test_a_log_saved_as_one_array_reads_the_same(log):
+    array = log.with_suffix(".json")
+    array.write_text(json.dumps(list(map(json.loads, log.read_text().splitlines()))))
+    assert load(array) == load(log)
+
+
 def test_a_log_is_compacted_into_a_valid_history_and_left_as_it_is(log):
     saved = log.read_bytes()
     done = compact(log, 1000)

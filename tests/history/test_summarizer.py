@@ -137,8 +137,9 @@ def test_an_agents_restatement_is_checked(answer, problems):
 @pytest.mark.skipif("CTXPRUNE_TEST_LLAMA" not in os.environ, reason="set CTXPRUNE_TEST_LLAMA to a llama.cpp server")
 def test_a_real_local_model_cannot_harm_the_rules():
     summarizer = Summarizer("local", os.environ["CTXPRUNE_TEST_LLAMA"] + "/v1", window=4096, timeout=600)
-    done = compact(chat([*work(1), user(RULE), *work(2, 1)]), 500, summarizer=summarizer)
+    done = compact(chat([*work(1)[:2], user(RULE), *work(1, 1)[:2]]), 300, summarizer=summarizer)
     assert RULE in section(summary_of(done.history), "Constraints")
-    assert size(done.history) <= 500
+    assert size(done.history) <= 300
+    assert done.event.strategy != "trim"
     assert not any("call failed" in note or "unknown shape" in note for note in done.event.notes)
     assert (done.event.strategy == "model") != bool(done.event.notes)
