@@ -8,11 +8,18 @@ from itertools import chain
 
 import Stemmer
 
-find_words = re.compile(r"\w+").findall
-
+_WORD = re.compile(r"\w+")
+_BLANK_NON_WORDS = bytes(code if _WORD.match(chr(code)) else 32 for code in range(256))
 _SUB_WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _CJK = r"([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)"
 _LONGEST_WORD = 80
+
+
+def find_words(text: str) -> list[str]:
+    # The same words either way, but three times as fast for ASCII.
+    return text.encode().translate(_BLANK_NON_WORDS).decode().split() if text.isascii() else _WORD.findall(text)
+
+
 _STOP_WORDS = frozenset(
     find_words(
         "a an and are as at be been but by can could did do does for from had has have he how if in into is it its "
