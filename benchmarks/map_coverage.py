@@ -4,12 +4,14 @@
 
 Both tools get a copy without the tests and examples, so neither can read the answers. A name is a public function,
 method or type of the library that a test or example calls or names as a type. It is shown if its definition's line is.
+Output past the budget is cut off.
 """
 
 import argparse
 import shutil
 import subprocess
 import tempfile
+from bisect import bisect_right
 from collections import defaultdict
 from pathlib import Path
 
@@ -37,6 +39,11 @@ def answers(corpus: Corpus) -> tuple[dict[str, set[str]], list[str]]:
     return definitions, [corpus.files[file].label for file in users]
 
 
+def cut_to(budget: int, output: str) -> str:
+    lines, count = output.splitlines(keepends=True), tokens.load().count
+    return "".join(lines[: bisect_right(range(1, len(lines) + 1), budget, key=lambda n: count("".join(lines[:n])))])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("repositories", nargs="+", type=Path)
@@ -61,12 +68,11 @@ def main() -> None:
                 aider = [args.peers / "aider/bin/python", args.aider_map, home / "no-task", str(budget)]
                 for command in ([CTXPRUNE, ".", "--budget", str(budget)], aider):
                     done = subprocess.run(command, cwd=tree, env=environment(home), capture_output=True, check=True)
-                    output = done.stdout.decode()
+                    output = cut_to(budget, done.stdout.decode())
                     share = sum(any(line in output for line in lines) for lines in definitions.values()) / len(
                         definitions
                     )
-                    over = tokens.load().count(output) > budget
-                    cells.append(f"{share:.2f}" + " (over budget)" * over)
+                    cells.append(f"{share:.2f}")
         print(f"| {repository.name} | {len(definitions)} | {' | '.join(cells)} |", flush=True)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import msgspec
 
-from pruner.index.record import Record, definition_term
+from pruner.index.record import Record, Sketch, definition_term
 from pruner.index.store import Store
 from pruner.index.worker import COUNT_BITS, MAX_COUNT, Document, Job, digest_of
 from pruner.source.listing import Found, Skipped
@@ -42,6 +42,7 @@ class Corpus:
         self._store, self._read = store, read
         self._places = {document.number: place for place, document in enumerate(self.documents)}
         self._records: dict[int, Record] = {}
+        self._sketches: dict[int, Sketch] = {}
         self._lines: dict[int, list[str]] = {}
         self._postings: dict[str, dict[int, int]] = {}
 
@@ -68,6 +69,12 @@ class Corpus:
         if file not in self._records:
             self.load([file])
         return self._records[file]
+
+    def sketch(self, file: int) -> Sketch:
+        if file not in self._sketches:
+            stored = self._records.get(file) or self._store.get(self.documents[file].number, Sketch)
+            self._sketches[file] = stored or self.record(file)
+        return self._sketches[file]
 
     def load(self, files: Iterable[int]) -> None:
         """Have these records at hand. Tests, docs and data are parsed only now, when they are first wanted."""

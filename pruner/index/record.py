@@ -15,16 +15,19 @@ from pruner.source.words import name_terms, terms
 CHUNK = "chunk"
 CALLABLE = frozenset(("function", "method", "property", "test"))
 _CHUNK_CHARS = 1200
-_BRANCH_TERMS = ("elif", "els", "case", "return", "rais", "throw")
 
 
-class Record(Struct, frozen=True, array_like=True, gc=False):
+class Sketch(Struct, frozen=True, array_like=True, gc=False):
     """Every line that holds text belongs to one symbol, the innermost; chunks take the lines outside all of them."""
 
     outline: Outline
     chars: list[int]  # of each symbol's own lines
+
+
+class Record(Sketch, frozen=True):
+    """A sketch can be decoded from a record's bytes, in a fraction of the time."""
+
     lengths: list[int]  # in terms
-    branches: list[int]
     postings: dict[str, list[int]]  # symbol, count, symbol, count…
     name_postings: dict[str, list[int]]  # the symbols that have the term in their name
 
@@ -40,7 +43,7 @@ def build_record(text: str, label: str, parse: bool = True) -> Record:
 
 def record_of(lines: Sequence[str], found: Outline) -> Record:
     found = replace(found, symbols=(*found.symbols, *_chunks(lines, found.symbols)))
-    chars, lengths, branches = [], [], []
+    chars, lengths = [], []
     postings: defaultdict[str, list[int]] = defaultdict(list)
     for number, spans in enumerate(own_spans(found.symbols)):
         text = "\n".join(["\n".join(lines[start - 1 : end]) for start, end in spans])
@@ -49,13 +52,12 @@ def record_of(lines: Sequence[str], found: Outline) -> Record:
             postings[term] += number, count
         chars.append(len(text) - text.count("    ") * 3)
         lengths.append(counts.total())
-        branches.append(text.count("if ") + sum([counts.get(term, 0) for term in _BRANCH_TERMS]))
     in_names: defaultdict[str, list[int]] = defaultdict(list)
     for number, symbol in enumerate(found.symbols):
         if symbol.kind != CHUNK:
             for term in dict.fromkeys(name_terms(symbol.name)):
                 in_names[term].append(number)
-    return Record(found, chars, lengths, branches, dict(postings), dict(in_names))
+    return Record(found, chars, lengths, dict(postings), dict(in_names))
 
 
 def file_terms(record: Record) -> dict[str, int]:
@@ -91,7 +93,7 @@ def is_set_in_body(symbol: Symbol, symbols: Sequence[Symbol]) -> bool:
     return symbol.kind == "field" and symbol.parent >= 0 and symbols[symbol.parent].kind in CALLABLE
 
 
-def rankable(record: Record) -> list[int]:
+def rankable(record: Sketch) -> list[int]:
     symbols = record.outline.symbols
     return [number for number, symbol in enumerate(symbols) if not is_set_in_body(symbol, symbols)]
 

@@ -15,6 +15,7 @@ __all__ = [
     "language_for",
     "language_named",
     "outline",
+    "prepare",
 ]
 
 
@@ -26,3 +27,11 @@ def outline(text: str, language: Language, *, references: bool = True, recover: 
     from pruner.outline.engine import build
 
     return build(text, language, references=references, recover=recover)
+
+
+def prepare(language: Language, *, references: bool) -> None:
+    """Start to compile the language's query on another thread, while the caller gets the text ready."""
+    from pruner.outline.grammar import load
+
+    if language.grammar != "regex":
+        load(language, references)

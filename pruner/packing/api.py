@@ -12,9 +12,10 @@ from pruner.packing.results import Pack, RankedSymbol
 from pruner.score.ranking import Ranking
 from pruner.score.references import Address
 from pruner.source.settings import Format
-from pruner.tokens import Tokenizer
+from pruner.tokens import BUNDLED, Tokenizer
 
 _TOKENS_A_FILE = 500  # how much budget it takes for one more file to be worth scoring
+_last_pack: list[tuple[object, Pack]] = []  # agent loops ask for the same pack turn after turn
 
 
 def pack(
@@ -40,6 +41,12 @@ def pack(
 
     def job(corpus: Corpus) -> Pack:
         request.check(corpus)
+        inputs = (request, layout, corpus.files, corpus.documents, corpus.skipped)
+        for earlier, pack in list(_last_pack):
+            if earlier == inputs and not observe:
+                for file in pack.files:
+                    corpus.lines(corpus.by_label[file.path])  # fails if it has changed behind its stamp
+                return pack
         width = layout.budget // _TOKENS_A_FILE
         ranking = request.rank(corpus, width) if request.focus else None  # a mistyped focus is always an error
         result = whole_pack(corpus, layout)
@@ -48,6 +55,7 @@ def pack(
             result = result or Packer(ranking, layout).run()
             if observe:
                 observe(ranking, layout, result)
+        _last_pack[:] = [(inputs, result)] if layout.tokenizer.name in BUNDLED else []
         return result
 
     return with_corpus(request.selection, job, progress)
@@ -76,7 +84,7 @@ def rank(
 
 def ranked(ranking: Ranking, address: Address) -> RankedSymbol:
     (file, number), symbol = address, ranking.symbol(address)
-    name = full_name(ranking.corpus.record(file).outline.symbols, number)
+    name = full_name(ranking.corpus.sketch(file).outline.symbols, number)
     score = float(f"{ranking.scores[address]:.4g}")
     path = ranking.corpus.files[file].label
     return RankedSymbol(path, name, symbol.kind, symbol.start, symbol.end, score, ranking.explain(address))

@@ -29,6 +29,7 @@ class Fitter:
         self.budget, self.tokens, self._measure = budget, measure(), measure
         self._taken: list[tuple[int, Upgrade, Callable[[], None]]] = []
         self._refused: set[Upgrade] = set()
+        self._last_price = 0
         self._scale = 1.0  # true tokens for each estimated one
 
     @property
@@ -46,7 +47,7 @@ class Fitter:
                 return
             room, before = int((self.budget - self.tokens) / self._scale), len(self._taken)
             waiting = [each for each in waiting if each[1] <= 2 * room + 20 and each[2] not in self._refused]
-            fill(waiting, room, lambda upgrade: upgrade.price(), self._take, _PATIENCE)
+            fill(waiting, room, self._price, lambda upgrade: self._take(upgrade, self._last_price), _PATIENCE)
             if len(self._taken) == before:
                 return
             self._settle()
@@ -83,8 +84,12 @@ class Fitter:
             self._taken.pop()[2]()
         self.tokens = self._measure()
 
-    def _take(self, upgrade: Upgrade) -> None:
-        self._taken.append((upgrade.price(), upgrade, upgrade.take()))
+    def _price(self, upgrade: Upgrade) -> int:
+        self._last_price = upgrade.price()
+        return self._last_price
+
+    def _take(self, upgrade: Upgrade, price: int | None = None) -> None:
+        self._taken.append((upgrade.price() if price is None else price, upgrade, upgrade.take()))
         self._refused.add(upgrade)
 
     def _settle(self) -> None:

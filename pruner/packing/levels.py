@@ -20,6 +20,7 @@ class Levels:
     def __init__(self, lines: Sequence[str], outline: Outline) -> None:
         self._lines, self._symbols, self._folds = lines, outline.symbols, outline.folds
         self._signatures: dict[int, list[Span]] = {}
+        self._member_depths: dict[int, int] = {}
 
     def signature(self, number: int) -> list[Span]:
         """The declaration and its closing bracket, inside those of all that encloses it."""
@@ -88,8 +89,17 @@ class Levels:
         leading = [(f.start, f.end) for f in folds if f.end < symbol.name_line]
         leading += [symbol.doc] if symbol.doc and symbol.doc[1] < symbol.name_line else []
         floor = self._symbols[symbol.parent].name_line if symbol.parent >= 0 else max(0, symbol.start - 200)
-        conditions = self._openers((symbol.name_line, symbol.name_line), floor)
+        plain = self._depth(symbol.name_line) <= self._member_depth(symbol.parent)
+        conditions = [] if plain else self._openers((symbol.name_line, symbol.name_line), floor)
         return [*conditions, *without([(symbol.start, head_end)], leading), (closer, symbol.end)]
+
+    def _member_depth(self, parent: int) -> int:
+        """How far a type's members are indented when no condition stands over them."""
+        if parent not in self._member_depths:
+            is_type = parent >= 0 and self._symbols[parent].kind not in CALLABLE
+            members = self._children[parent] if is_type else []
+            self._member_depths[parent] = min((self._depth(self._symbols[n].name_line) for n in members), default=0)
+        return self._member_depths[parent]
 
     def _openers(self, span: Span, floor: int) -> list[Span]:
         depth, found = min(map(self._depth, range(span[0], span[1] + 1))), []

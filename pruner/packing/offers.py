@@ -18,7 +18,7 @@ SIGNATURE = 0.12
 SUMMARY = 0.004
 LONG_DOC = 0.15
 NEEDED = 0.04  # a signature that the edit will need, against the edit site itself
-BODY_WITHOUT_TASK = 0.01
+BODY_WITHOUT_TASK = 0.002
 LONG_CHARS = 1400
 WORTH_WINDOWS = 0.001
 _CHARS_A_TOKEN = 4.2
@@ -81,7 +81,7 @@ def outline_offers(canvas: Canvas, ranking: Ranking, address: Address, score: fl
 
 
 def body_offers(canvas: Canvas, ranking: Ranking, address: Address, gain: float) -> Iterator[Offer]:
-    symbol, chars = ranking.symbol(address), ranking.corpus.record(address[0]).chars[address[1]]
+    symbol, chars = ranking.symbol(address), ranking.corpus.sketch(address[0]).chars[address[1]]
     doc_share = (symbol.doc[1] - symbol.doc[0]) / (symbol.end - symbol.start + 1) if symbol.doc else 0
     code_chars = chars * (1 - doc_share)
     if doc_share:

@@ -103,7 +103,7 @@ class Packer:
 
     def _evenly(self, files: list[int]) -> Iterator[tuple[tuple[int, int], float]]:
         for place, file in enumerate(files):
-            symbols = self._corpus.record(file).outline.symbols
+            symbols = self._corpus.sketch(file).outline.symbols
             for number, symbol in enumerate(symbols):
                 if not is_set_in_body(symbol, symbols):
                     yield (file, number), 1e-4 / (1 + place)
@@ -121,7 +121,7 @@ class Packer:
                 yield gain, 4, _Name(self._rest, self._corpus.files[file].label)
 
     def _open_view(self, file: int) -> View:
-        outline = self._corpus.record(file).outline
+        outline = self._corpus.sketch(file).outline
         heading = render.section(self._layout.format, self._corpus.files[file].label, outline.language, "")
         return View(self._corpus.lines(file), outline, self._count, self._count(heading))
 

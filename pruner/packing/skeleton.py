@@ -4,7 +4,7 @@ import os
 
 from pruner import tokens
 from pruner.errors import PrunerError
-from pruner.outline import language_for, language_named, outline
+from pruner.outline import language_for, language_named, outline, prepare
 from pruner.outline.markers import render
 from pruner.outline.model import Outline
 from pruner.packing.results import Skeleton
@@ -26,6 +26,8 @@ def skeleton(
     name = os.fspath(path or "")
     if not name and language and language_named(language).name == "ipython":
         name = "input.ipynb"
+    if likely := language_named(language) if language else language_for(name):
+        prepare(likely, references=bool(task))
     lines = masked_lines(name, text)
     found = outline_of(name, lines, language, references=bool(task))
     if lines and (task or budget is not None):

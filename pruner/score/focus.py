@@ -51,7 +51,7 @@ def _within(corpus: Corpus, file: int, name: str, span: tuple[int, int] | None) 
 
 def suggestion(corpus: Corpus, target: str) -> str:
     files = [file for file, found in enumerate(corpus.files) if found.role == "source"][:2000]
-    symbols = [symbol for file in files for symbol in corpus.record(file).outline.symbols if symbol.kind != CHUNK]
+    symbols = [symbol for file in files for symbol in corpus.sketch(file).outline.symbols if symbol.kind != CHUNK]
     names = {*corpus.by_label, *(symbol.qualified_name if "." in target else symbol.name for symbol in symbols)}
     close = difflib.get_close_matches(target, sorted(names), n=1, cutoff=0.75)
     return f". Did you mean {close[0]}?" if close else ""
@@ -70,6 +70,6 @@ def pointed_at(query: Query) -> dict[Address, str]:
     query.corpus.load(file for file, _, _ in places)
     found: dict[Address, str] = {}
     for file, place, reason in places:
-        if (number := symbol_at(query.corpus.record(file).outline.symbols, place)) is not None:
+        if (number := symbol_at(query.corpus.sketch(file).outline.symbols, place)) is not None:
             found.setdefault((file, number), reason)
     return found

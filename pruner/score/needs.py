@@ -54,11 +54,11 @@ def _links(query: Query, resolver: Resolver, scores: Mapping[Address, float]) ->
         chance, symbol = scores[site] / whole, resolver.symbol(site)
         for target, share in resolver.used_by(site).items():
             links["used_by_site"][target] += chance * share
-        siblings = [n for n, other in enumerate(corpus.record(site[0]).outline.symbols) if other.owner == symbol.owner]
+        siblings = [n for n, other in enumerate(corpus.sketch(site[0]).outline.symbols) if other.owner == symbol.owner]
         for number in siblings:
             links["beside_site"][site[0], number] += chance * min(1, 15 / len(siblings)) ** 0.5
     for file in heapq.nlargest(_FILES, files, key=files.__getitem__):
-        symbols = corpus.record(file).outline.symbols
+        symbols = corpus.sketch(file).outline.symbols
         uses = Counter((s.owner if r.startswith(("self.", "super.")) else "", r) for s in symbols for r in s.references)
         homes = {symbol.owner: number for number, symbol in enumerate(symbols)}
         for (owner, reference), times in uses.most_common(80):

@@ -28,7 +28,7 @@ class Ranking(NamedTuple):
     explain: Callable[[Address], dict[str, float]]
 
     def symbol(self, address: Address) -> Symbol:
-        return self.corpus.record(address[0]).outline.symbols[address[1]]
+        return self.corpus.sketch(address[0]).outline.symbols[address[1]]
 
 
 def rank_corpus(

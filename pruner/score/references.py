@@ -38,7 +38,7 @@ class Resolver:
         self._lineages: dict[tuple[int, str], list[tuple[int, str]]] = {}
 
     def symbol(self, address: Address) -> Symbol:
-        return self._corpus.record(address[0]).outline.symbols[address[1]]
+        return self._corpus.sketch(address[0]).outline.symbols[address[1]]
 
     def used_by(self, address: Address) -> dict[Address, float]:
         """What the symbol refers to. A reference that could mean several definitions is shared among them."""
@@ -176,7 +176,7 @@ class Resolver:
 
     def _scope(self, file: int) -> _Scope:
         if file not in self._scopes:
-            outline, named = self._corpus.record(file).outline, defaultdict(list)
+            outline, named = self._corpus.sketch(file).outline, defaultdict(list)
             for number, symbol in enumerate(outline.symbols):
                 if symbol.kind != CHUNK:
                     named[symbol.name].append(number)
