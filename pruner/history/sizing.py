@@ -39,7 +39,7 @@ class Sizer:
         """The parts of a request that are outside its messages."""
         body, sizes = conversation.body or {}, Counter[str]()
         if system := body.get("system") or body.get("instructions"):
-            sizes["system"] = self.message(formats.message(-1, {"role": "system", "content": system}))
+            sizes["system"] = self.message(formats.message(-1, {"role": "system", "content": formats.plain(system)}))
         tools = formats.plain(body.get("tools") or body.get("functions") or [])
         if loaded := [tool for tool in tools if not (isinstance(tool, dict) and tool.get("defer_loading"))]:
             sizes["tools"] = self.count(formats.to_json(loaded))
