@@ -13,6 +13,7 @@ from pruner.history.model import Event, Fate, Message
 from pruner.report.excerpts import excerpt, masked_label
 from pruner.report.page import PathLike, check_target, write_page
 from pruner.source.kinds import is_secret_file
+from pruner.source.secrets import MASK
 
 _WITHHELD = "[Not shown: this message names a secret file.]"
 
@@ -76,7 +77,7 @@ def _event_row(title: str, event: Event, given: Sequence[Message], left: Sequenc
     summary = next((text for text in remains if text.startswith(SUMMARY_START)), "")
     excerpts = {each: text for text in remains if text is not summary for each in re.findall(ID, text)}
 
-    rows = []
+    rows, secret = [], ""
     for fate in event.messages:
         place, text = sections.get(fate.index, ("", ""))
         ids = [place] if place else []
@@ -84,15 +85,26 @@ def _event_row(title: str, event: Event, given: Sequence[Message], left: Sequenc
             text = _text_of(given[fate.index])
             ids = ids or (_own_ids(given[fate.index], texts) if fate.fate == "trimmed" else [])
         kept = "\n".join(dict.fromkeys(excerpts[each] for each in ids if each in excerpts))
-        if any(map(is_secret_file, re.split(r"""[\s"';]+""", fate.label))) and fate.role != "system":
-            text, kept = text and _WITHHELD, ""
+        if _is_of_secret_file(fate):
+            secret, text, kept = secret + text, _WITHHELD, ""
         rows.append(MessageRow(replace(fate, label=masked_label(fate.label)), ids, excerpt(text), excerpt(kept)))
-    originals = [
-        Original(each, text.count("\n") + bool(text), "The summarized turns" if each == transcript else _opening(text))
-        for each, text in texts.items()
-    ]
+    summary = "\n".join(MASK if line.strip() and line in secret else line for line in summary.split("\n"))
     bare = replace(event, messages=(), archived=(), notes=tuple(map(excerpt, event.notes)))
-    return EventRow(title, bare, rows, originals, excerpt(summary, len(summary) * 2))
+    return EventRow(title, bare, rows, list(_originals(texts, transcript, rows)), excerpt(summary, len(summary) * 2))
+
+
+def _is_of_secret_file(fate: Fate) -> bool:
+    is_tool_text = fate.kind not in ("system", "user", "assistant", "summary")
+    return is_tool_text and any(map(is_secret_file, re.split(r"""[\s"';]+""", fate.label)))
+
+
+def _originals(texts: dict[str, str], transcript: str, rows: list[MessageRow]) -> Iterator[Original]:
+    """Each is named after its message. Failing that it is named by its first words, unless they may be secret."""
+    labels = {each: row.fate.label for row in rows for each in row.ids} | {transcript: "All the summarized turns"}
+    may_quote = all(row.before != _WITHHELD for row in rows)
+    for each, text in sorted(texts.items(), key=lambda item: -len(item[1])):
+        opening = clip(excerpt(text, 500), 100) if may_quote else "A tool's result"
+        yield Original(each, text.count("\n") + bool(text), labels.get(each) or opening)
 
 
 def _archived(archive_id: str) -> str:
@@ -100,10 +112,6 @@ def _archived(archive_id: str) -> str:
         return archive.load(archive_id)
     except PrunerError:  # the event may come from another machine
         return ""
-
-
-def _opening(text: str) -> str:
-    return clip(excerpt(text, 500), 100)
 
 
 def _sections(archive_id: str, transcript: str, fates: Sequence[Fate]) -> Iterator[tuple[int, tuple[str, str]]]:
@@ -118,7 +126,7 @@ def _sections(archive_id: str, transcript: str, fates: Sequence[Fate]) -> Iterat
 
 def _own_ids(message: Message, archived: dict[str, str]) -> list[str]:
     """What is cut a second time keeps the id that its first marker gave it."""
-    ids = []
+    ids: list[str] = []
     for part in message.parts:
         own = archive.id_of(part.text)
         ids += [own] if own in archived else re.findall(rf"ctxprune show ({ID})\]", part.text)[:1]

@@ -32,6 +32,7 @@ class Run(Struct, frozen=True):
 class FileRow(Struct, frozen=True, omit_defaults=True):
     path: str
     tokens: int
+    role: str
     detail: str
     estimated: bool = False
     shown: int = 0
@@ -85,18 +86,18 @@ def _page(ranking: Ranking, layout: Layout, result: Pack, task: str) -> PackPage
 def _file_rows(ranking: Ranking, packed: dict[int, PackedFile], count: Callable[[str], int]) -> Iterator[FileRow]:
     corpus, read, counted = ranking.corpus, 0, 0
     for file in dict.fromkeys([*packed, *ranking.files]):
-        label, size = corpus.files[file].label, corpus.documents[file].size
+        label, role, size = corpus.files[file].label, corpus.files[file].role, corpus.documents[file].size
         if file not in packed and read > _COUNTED_BYTES:
-            yield FileRow(label, round(size * counted / read), "omitted", estimated=True)
+            yield FileRow(label, round(size * counted / read), role, "omitted", estimated=True)
             continue
         whole = count(_text(corpus, file, (1, len(corpus.lines(file)))))
         read, counted = read + size, counted + whole
         if file in packed:
             runs = _runs(corpus, file, packed[file])
             shown = count("".join(run.text or "" for run in runs))
-            yield FileRow(label, whole, packed[file].detail, shown=shown, runs=runs)
+            yield FileRow(label, whole, role, packed[file].detail, shown=shown, runs=runs)
         else:
-            yield FileRow(label, whole, "omitted")
+            yield FileRow(label, whole, role, "omitted")
 
 
 def _runs(corpus: Corpus, file: int, packed: PackedFile) -> tuple[Run, ...]:

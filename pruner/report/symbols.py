@@ -1,14 +1,15 @@
 """What a pack shows of each ranked symbol, and which ones it had no room for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
 
 from msgspec import Struct
 
+from pruner.index.corpus import Corpus
 from pruner.index.record import CHUNK, own_spans
 from pruner.outline.model import Span
 from pruner.packing.api import ranked
 from pruner.packing.results import PackedFile, RankedSymbol
-from pruner.packing.view import without
 from pruner.score.ranking import Ranking
 from pruner.score.references import Address
 
@@ -24,20 +25,48 @@ class SymbolRow(Struct, frozen=True):
     missing: int  # the tokens that it lacks, if it just missed the budget
 
 
+class _Coverage:
+    """Which lines of one file the pack has."""
+
+    def __init__(self, corpus: Corpus, file: int, packed: PackedFile | None) -> None:
+        self._corpus, self._file, self._outline = corpus, file, corpus.record(file).outline
+        self._shown = _numbers([(1, packed.total_lines)]) - _numbers(packed.gaps) if packed else set()
+
+    def detail(self, number: int) -> str:
+        symbol = self._outline.symbols[number]
+        shown = self._shown.intersection(range(symbol.start, symbol.end + 1))
+        if not shown:
+            return "omitted"
+        if len(shown) > symbol.end - symbol.start:
+            return "whole"
+        return "parts" if symbol.kind == CHUNK or shown & self._bodies else "signatures"
+
+    def lacking(self, number: int, has_task: bool) -> str:
+        """The hidden lines that were wanted: with a task a symbol's own code, and without one the line of its name."""
+        symbol, lines = self._outline.symbols[number], self._corpus.lines(self._file)
+        wanted = _numbers(self._own[number]) - _numbers(filter(None, [symbol.doc])) if has_task else {symbol.name_line}
+        return "".join(f"{lines[at - 1]}\n" for at in sorted(wanted - self._shown) if lines[at - 1].strip())
+
+    @cached_property
+    def _bodies(self) -> set[int]:
+        return _numbers((fold.start, fold.end) for fold in self._outline.folds if fold.kind == "body")
+
+    @cached_property
+    def _own(self) -> list[list[Span]]:
+        return own_spans(self._outline.symbols)
+
+
 def symbol_rows(ranking: Ranking, packed: dict[int, PackedFile], count: Callable[[str], int]) -> list[SymbolRow]:
     ranking = _with_needs(ranking)
+    coverage = cache(lambda file: _Coverage(ranking.corpus, file, packed.get(file)))
     rows, missed = [], 0
-    for rank, address in enumerate(sorted(ranking.scores, key=lambda each: -ranking.scores[each]), 1):
-        symbol = ranking.symbol(address)
-        gaps = packed[address[0]].gaps if address[0] in packed else ((symbol.start, symbol.end),)
-        detail = _detail(ranking, address, without([(symbol.start, symbol.end)], gaps))
+    for rank, (file, number) in enumerate(sorted(ranking.scores, key=lambda each: -ranking.scores[each]), 1):
+        detail = coverage(file).detail(number)
         if detail == "omitted" and rank > _BEST:
             continue
-        missing = 0
-        if missed < _MISSED and detail != "whole":
-            missing = count("".join(_lacking(ranking, address, gaps)))
-            missed += bool(missing)
-        rows.append(SymbolRow(rank, ranked(ranking, address), detail, missing))
+        missing = count(coverage(file).lacking(number, bool(ranking.query))) if missed < _MISSED else 0
+        missed += bool(missing)
+        rows.append(SymbolRow(rank, ranked(ranking, (file, number)), detail, missing))
     return rows
 
 
@@ -52,22 +81,5 @@ def _with_needs(ranking: Ranking) -> Ranking:
     return ranking._replace(scores=dict.fromkeys(ranking.needs, 0.0) | ranking.scores, explain=explain)
 
 
-def _detail(ranking: Ranking, address: Address, shown: list[Span]) -> str:
-    symbol = ranking.symbol(address)
-    if not shown:
-        return "omitted"
-    if shown == [(symbol.start, symbol.end)]:
-        return "whole"
-    bodies = [(fold.start, fold.end) for fold in ranking.corpus.record(address[0]).outline.folds if fold.kind == "body"]
-    return "parts" if symbol.kind == CHUNK or without(shown, bodies) != shown else "signatures"
-
-
-def _lacking(ranking: Ranking, address: Address, gaps: tuple[Span, ...]) -> Iterator[str]:
-    """The hidden lines that the pack wanted: with a task a symbol's own code, and without one its first line."""
-    (file, number), symbol = address, ranking.symbol(address)
-    wanted = [(symbol.name_line, symbol.name_line)]
-    if ranking.query:
-        own = own_spans(ranking.corpus.record(file).outline.symbols)[number]
-        wanted = without(own, [symbol.doc] if symbol.doc else [])
-    for start, end in without(wanted, without(wanted, gaps)):
-        yield from (f"{line}\n" for line in ranking.corpus.lines(file)[start - 1 : end] if line.strip())
+def _numbers(spans: Iterable[Span]) -> set[int]:
+    return {number for start, end in spans for number in range(start, end + 1)}

@@ -20,6 +20,17 @@ function openMessages(title, messages) {
     message.before && h("pre.text", message.before))));
 }
 
+function turnCard(messages) {
+  const chart = h("div");
+  const draw = (key) => fill(chart, turnChart(messages, key === "running", openMessages));
+  draw("each");
+  return h("section.card",
+    h("div.tools", h("h2.trail", "Tokens by turn"), h("div.legend", byKind(messages).map(([kind]) => badge(kind))),
+      choices("Height", { each: "Each turn", running: "Running total" }, draw)),
+    chart,
+    h("p.muted.hint", "Solid stays in place; faded was cut or summarized. Click a turn to read it. Keys: arrows, Enter."));
+}
+
 function kindCard(event, messages) {
   const rows = byKind(messages).map(([kind, ...sizes]) => [kind, kind, ...sizes]);
   const frame = event.tokens_before - sum(messages, (each) => each.tokens);
@@ -65,7 +76,8 @@ function messageCard(messages) {
   const counts = FATES.map((fate) => [fate, messages.filter((each) => each.fate === fate).length]).filter(([, count]) => count);
   const options = [["all", messages.length], ...counts].map(([fate, count]) => [fate, `${fate} ${number(count)}`]);
   update();
-  return card("Messages", "",
+  const hasSummary = messages.some((each) => each.fate === "summarized");
+  return card("Messages", hasSummary && "What the user typed in summarized turns moves into the summary word for word.",
     h("div.tools", searchBox("Filter messages", (words) => update({ words })),
       choices("Fate", Object.fromEntries(options), (fate) => update({ fate }))),
     list);
@@ -73,7 +85,7 @@ function messageCard(messages) {
 
 function archiveCard(originals) {
   return card("Archived originals", "Each command prints the whole text, on the machine that compacted it.", table(originals, {
-    "Begins.wide": (each) => (each.lines ? h("span.clipped", each.label) : h("span.muted", "not in this archive")),
+    "Original.wide": (each) => (each.lines ? h("span.clipped", each.label) : h("span.muted", "not in this archive")),
     "Lines.number": (each) => number(each.lines),
     "Bring it back.recall": (each) => showCommand(each.id),
   }, 6));
@@ -82,7 +94,6 @@ function archiveCard(originals) {
 function eventView({ event, messages: rows, originals, summary }) {
   const messages = rows.map(({ fate, ...row }) => ({ ...fate, ...row }));
   const whole = messages.filter((each) => each.fate === "kept").length;
-  const legend = byKind(messages).map(([kind]) => badge(kind));
   return [
     h("div.figures",
       figure("Before", `${number(event.tokens_before)} tokens`, `trigger: ${event.trigger}`),
@@ -91,10 +102,8 @@ function eventView({ event, messages: rows, originals, summary }) {
       messages.length > 0 && figure("Messages kept whole", number(whole), `of ${number(messages.length)}`)),
     event.notes.map((note) => h("p.task", note)),
     !messages.length ? removedCard(event) : [
-      h("section.card", h("div.tools", h("h2", "Tokens by turn"), h("div.legend", legend)),
-        turnChart(messages, openMessages),
-        h("p.muted.hint", "Solid stays in place; pale was cut or summarized. Click a turn to read it. Keys: arrows, Enter.")),
-      h("div.pair", kindCard(event, messages), archiveCard(originals)),
+      turnCard(messages),
+      h("div.pair", kindCard(event, messages), originals.length > 0 && archiveCard(originals)),
       messageCard(messages),
       summary && card("Summary", "What stands in place of the summarized turns.", h("pre.text", { tabIndex: 0 }, summary)),
     ],

@@ -5,7 +5,7 @@ const drawer = document.querySelector("dialog");
 
 const number = (value) => value.toLocaleString("en-US");
 const short = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 }).format;
-const percent = (share) => `${(share * 100).toFixed(share > 0 && share < 0.1 ? 1 : 0)}%`;
+const percent = (share) => `${Number((share * 100).toPrecision(share > 0.99 ? 3 : 2))}%`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 

@@ -17,9 +17,11 @@ function reasons(symbol, most = Infinity) {
     all.length > most && h("li", h("small", `${all.length - most} more`)));
 }
 
-function code(file) {
-  return h("div.code", (file.runs ?? []).map(({ start, end, text }) => {
-    if (text === null) return h("div.gap", `${counted(end - start + 1, "line")} left out`, recall(file.path, start, end));
+function code(file, first = 1, last = Infinity) {
+  return h("div.code", { tabIndex: 0 }, file.runs.filter((run) => run.end >= first && run.start <= last).map((run) => {
+    const [start, end] = [Math.max(first, run.start), Math.min(last, run.end)];
+    if (run.text === null) return h("div.gap", `${counted(end - start + 1, "line")} left out`, recall(file.path, start, end));
+    const text = run.text.split("\n").slice(start - run.start, end - run.start + 1).join("\n");
     const numbers = Array.from({ length: end - start + 1 }, (_, at) => start + at).join("\n");
     return h("div.run", h("pre.gutter", { ariaHidden: "true" }, numbers), h("pre", text));
   }));
@@ -37,9 +39,10 @@ function openFile(file, chosen) {
     h("p.facts", detailOf(file), `${number(file.shown ?? 0)} of ${sizeOf(file)} tokens are in the pack`, recall(file.path)),
     chosen && h("div.chosen",
       h("p.facts", h("b.name", nameOf(chosen)), detailOf(chosen), `${chosen.kind}, rank ${number(chosen.rank)}, score ${chosen.score}`),
-      reasons(chosen), recall(file.path, chosen.start_line, chosen.end_line)),
-    own.length > 0 && [h("h3", "Ranked symbols"), table(own, columns, 4)],
-    file.runs && [h("h3", "What the model sees"), code(file)]);
+      reasons(chosen),
+      chosen.detail === "omitted" ? recall(file.path, chosen.start_line, chosen.end_line) : code(file, chosen.start_line, chosen.end_line)),
+    own.length > 0 && [h("h3", "The file's ranked symbols"), table(own, columns, 3)],
+    file.runs && [h("h3", "The file as the model sees it"), code(file)]);
 }
 
 function symbolTable(items, extra) {
@@ -66,18 +69,24 @@ function figures() {
 
 function mapCard() {
   const { map, trail, show } = treemap(openFile);
-  const sizeBy = (key) => show(treeOf(data.files, data.name, (file) => file[key]));
+  const sizes = {
+    all: (file) => file.tokens,
+    source: (file) => (file.role === "source" || file.runs ? file.tokens : 0),
+    pack: (file) => file.shown,
+  };
+  const sizeBy = (key) => show(treeOf(data.files, data.name, sizes[key]));
   const legend = Object.entries(DETAILS).map(([detail, text]) =>
     badge(detail, [text, h("small", number(data.files.filter((file) => file.detail === detail).length))]));
-  sizeBy("tokens");
+  sizeBy("all");
   return h("section.card",
-    h("div.tools", trail, h("div.legend", legend), choices("Area", { tokens: "Repository", shown: "Pack only" }, sizeBy)),
+    h("div.tools", trail, h("div.legend", legend), choices("Area", { all: "All files", source: "Source", pack: "Pack only" }, sizeBy)),
     map,
     h("p.muted.hint", "Area is tokens. Click a folder to zoom in, or a file for its code and reasons. Keys: arrows, Enter, Esc."));
 }
 
 function lists() {
-  const [kept, missed, all] = [h("div"), h("div"), h("div")];
+  const [kept, missed, all, skipped] = [h("div"), h("div"), h("div"), h("div")];
+  const byReason = [...Map.groupBy(data.skipped, ([, why]) => why).values()].sort((a, b) => a.length - b.length);
   function search(words) {
     const found = symbols.filter((symbol) => `${symbol.path}:${symbol.name}`.toLowerCase().includes(words));
     fill(kept, symbolTable(found.filter((symbol) => symbol.detail !== "omitted")));
@@ -88,6 +97,8 @@ function lists() {
       "In the pack.number": (file) => number(file.shown ?? 0),
       "Tokens.number": sizeOf,
     }));
+    fill(skipped, table(byReason.flat().filter(([path]) => path.toLowerCase().includes(words)),
+      { "Path.wide": ([path]) => path, Why: ([, why]) => why }));
   }
   search("");
   return [
@@ -97,7 +108,7 @@ function lists() {
       card("Just missed the budget", "The best of what did not fit, and the tokens that it lacks.", missed)),
     h("div.pair",
       card("Files", "Those in the pack, then the rest by rank.", all),
-      card("Skipped", "These took no part.", table(data.skipped, { "Path.wide": ([path]) => path, Why: ([, why]) => why }))),
+      data.skipped.length > 0 && card("Skipped", "These took no part. The rarest reasons come first.", skipped)),
   ];
 }
 

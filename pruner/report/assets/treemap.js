@@ -81,7 +81,8 @@ function treemap(openFile) {
       const inside = isOpen && [w - 4, tall - 2 - (hasTitle ? TITLE_HEIGHT : 2)];
       const specksOnly = isOpen && !node.level && (inside[0] * inside[1]) / node.children.size < LEAST_AREA;
       if (!isOpen || specksOnly) {
-        const label = w > 44 && tall > 19 && [h("span", name), tall > 36 && h("small", short(node.size))];
+        const size = node.file?.shown && w > 90 ? `${short(node.file.shown)} of ${short(node.file.tokens)}` : short(node.size);
+        const label = w > 44 && tall > 19 && [h("span", name), tall > 36 && h("small", size)];
         return h(`button.tile.${LEVELS[node.level]}`, { ...button, style }, label);
       }
       return h("div.folder", { style },
@@ -107,6 +108,7 @@ function treemap(openFile) {
 
   function show(root) {
     current = root;
+    for (let only; current.children.size === 1 && !(only = [...current.children.values()][0]).file; ) current = only;
     draw();
   }
 

@@ -20,18 +20,21 @@ function byKind(messages) {
     .sort((a, b) => b[1] - a[1]);
 }
 
-function turnChart(messages, open) {
+/** With `isRunning`, each bar also holds all the turns before it. */
+function turnChart(messages, isRunning, open) {
   const turns = turnsOf(messages);
   const step = Math.ceil(turns.length / MOST_BARS);
   const groups = Array.from({ length: Math.ceil(turns.length / step) }, (_, at) => turns.slice(at * step, (at + 1) * step).flat());
-  const tallest = Math.max(...groups.map((group) => sum(group, (each) => each.tokens)));
+  const stacks = groups.map((group) => (isRunning ? messages.slice(0, group.at(-1).index + 1) : group));
+  const order = byKind(messages).map(([kind]) => kind);
+  const tallest = Math.max(...stacks.map((stack) => sum(stack, (each) => each.tokens)));
   const unit = 10 ** Math.floor(Math.log10(tallest)) / 2;
   const top = Math.ceil(tallest / unit) * unit;
   const piece = (selector, tokens) => tokens > 0 && h(selector, { style: { height: `${(tokens / top) * 100}%` } });
   const bars = groups.map((group, at) => {
     const name = step > 1 ? `Turns ${at * step + 1}–${Math.min(turns.length, (at + 1) * step)}` : `Turn ${at + 1}`;
-    const kinds = byKind(group);
-    const title = `${name}: ${kinds.map(([kind, tokens, kept]) => `${kind} ${number(tokens)} (${number(kept)} kept)`).join(", ")}`;
+    const kinds = byKind(stacks[at]).sort((a, b) => order.indexOf(a[0]) - order.indexOf(b[0]));
+    const title = `${name}${isRunning ? " and all before" : ""}: ${kinds.map(([kind, tokens, kept]) => `${kind} ${number(tokens)} (${number(kept)} kept)`).join(", ")}`;
     return h("button.turn", { title, ariaLabel: title, onclick: () => open(name, group) },
       kinds.map(([kind, , kept]) => piece(`i.${kind}`, kept)),
       kinds.map(([kind, tokens, kept]) => piece(`i.gone.${kind}`, tokens - kept)));
