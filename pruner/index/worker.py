@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from pruner.errors import PrunerError
 from pruner.index.record import build_record, file_terms, path_term
+from pruner.outline import language_for
 from pruner.source.kinds import reason_to_skip_text
 from pruner.source.listing import Found
 from pruner.source.notebooks import readable
@@ -67,7 +68,8 @@ def read_batch(jobs: list[Job], on_start: Callable[[], None]) -> Batch:
             data = read_bytes(os.fsdecode(found.location))
             digest = digest_of(data)
             raw = readable(decode(data), found.label)
-            if not found.asked_for and (reason := reason_to_skip_text(raw, found.role)):
+            role = found.role if found.role == "doc" or language_for(found.label, raw[:200]) else "data"
+            if not found.asked_for and (reason := reason_to_skip_text(raw, role)):
                 raise UnreadableError(found.label, reason)
         except UnreadableError as error:
             documents.append(Document(job.number, digest, skipped=error.reason))

@@ -11,6 +11,7 @@ from pruner.packing.view import without
 
 _SHORT_DOC = 6  # lines; a longer doc comment is a level of its own
 _SHORT_CHILD = 12
+_LONGEST_SIGNATURE = 80
 _CLOSER = re.compile(r"\s*(?:[)\]}>;,]+\s*(?://.*|\w+;)?|end\b.{0,3})\s*")
 _CONTINUES = re.compile(r"\s*(?:[)\]}]|(?:else|elif|except|finally)\b)")
 WINDOW_LINES = 10
@@ -83,6 +84,8 @@ class Levels:
         inner += [symbol.doc] if symbol.doc else []
         inside = [span for span in (*((f.start, f.end) for f in folds), *inner) if span[0] > symbol.name_line]
         head_end = min((start - 1 for start, _ in inside), default=symbol.end)
+        if any(start == head_end + 1 for start, _ in inner):
+            head_end = self._closing_line(symbol.name_line, head_end, symbol.end)
         closer, floor = symbol.end + 1, max((end for _, end in inside), default=symbol.end)
         while closer - 1 > floor and _CLOSER.fullmatch(self._lines[closer - 2][:200]):
             closer -= 1
@@ -92,6 +95,16 @@ class Levels:
         plain = self._depth(symbol.name_line) <= self._member_depth(symbol.parent)
         conditions = [] if plain else self._openers((symbol.name_line, symbol.name_line), floor)
         return [*conditions, *without([(symbol.start, head_end)], leading), (closer, symbol.end)]
+
+    def _closing_line(self, start: int, end: int, limit: int) -> int:
+        """Parameters can be fields, as in Kotlin and TypeScript, and a signature is never cut among them."""
+        head = "".join(self._lines[start - 1 : end])
+        depth = head.count("(") - head.count(")") if not head.rstrip().endswith("{") else 0
+        for line in range(end + 1, min(limit, end + _LONGEST_SIGNATURE) + 1) if depth > 0 else ():
+            depth += self._lines[line - 1].count("(") - self._lines[line - 1].count(")")
+            if depth <= 0:
+                return line
+        return end
 
     def _member_depth(self, parent: int) -> int:
         """How far a type's members are indented when no condition stands over them."""

@@ -1,9 +1,12 @@
 """What each level of detail is worth, given a ranking."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import islice
 
+from pruner.index.corpus import Corpus
 from pruner.index.record import CHUNK
 from pruner.outline.model import Span
 from pruner.packing.fit import Offer
@@ -12,6 +15,7 @@ from pruner.packing.view import View
 from pruner.score.ranking import Ranking
 from pruner.score.references import Address
 from pruner.score.windows import window_shares
+from pruner.source.kinds import is_readme
 
 # Gains, as shares of what the symbol's whole code is worth.
 SIGNATURE = 0.12
@@ -19,6 +23,7 @@ SUMMARY = 0.004
 LONG_DOC = 0.15
 NEEDED = 0.04  # a signature that the edit will need, against the edit site itself
 BODY_WITHOUT_TASK = 0.002
+INTRODUCTION = 0.03  # against all the symbols of a map together
 LONG_CHARS = 1400
 WORTH_WINDOWS = 0.001
 _CHARS_A_TOKEN = 4.2
@@ -95,6 +100,17 @@ def body_offers(canvas: Canvas, ranking: Ranking, address: Address, gain: float)
         gain *= min(shares, default=1.0) * math.sqrt(len(shares))
         code_chars = LONG_CHARS
     yield gain, code_chars / _CHARS_A_TOKEN, Detail(canvas, address, Levels.code)
+
+
+def introduction(canvas: Canvas, corpus: Corpus) -> Iterator[Offer]:
+    """The README's first paragraph of prose, which says what all the rest is for."""
+    readmes = (file for file, found in enumerate(corpus.files) if is_readme(found.label))
+    for file in islice(readmes, 1):
+        lines = corpus.lines(file)[:60]
+        prose = [bool(re.match(r"[*_]{0,2}\w", line)) and "](http" not in line[:30] for line in lines] + [False]
+        for first in islice((n for n, line in enumerate(lines) if prose[n] and len(line.encode()) > 50), 1):
+            last = min(prose.index(False, first), first + 5)
+            yield INTRODUCTION, 50, Detail(canvas, (file, first + 1), partial(_lines_to, last))
 
 
 def piece_offers(canvas: Canvas, files: Iterable[int]) -> Iterator[Offer]:

@@ -1,5 +1,6 @@
 """A ranking and a budget in, a pack out."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -10,13 +11,16 @@ from pruner.index.record import CHUNK, is_set_in_body
 from pruner.outline import language_for
 from pruner.packing import render
 from pruner.packing.fit import Fitter, Offer
-from pruner.packing.offers import Canvas, edge_offers, piece_offers, symbol_offers
+from pruner.packing.offers import Canvas, edge_offers, introduction, piece_offers, symbol_offers
 from pruner.packing.results import Pack, PackedFile
 from pruner.packing.view import View
 from pruner.score.ranking import Ranking
 from pruner.source.settings import Format
 
 FILE_NAME = 0.004  # a file's name in the map, against its chance of being edited
+FOLDER_NAME = 0.05
+_TOP_FOLDER = 0.002
+_FOLDER_DEPTH = 3
 _NAMED_FILES = 300
 _MOST_CHARS_A_TOKEN = 8
 _EDGE_ROUNDS = 6
@@ -92,7 +96,8 @@ class Packer:
         scores = dict.fromkeys(ranking.needs, 0.0) | ranking.scores
         if ranking.focus:
             yield list(symbol_offers(self.canvas, ranking, ((a, scores[a]) for a in ranking.focus)))
-        yield [*symbol_offers(self.canvas, ranking, scores.items()), *self._names()]
+        bearings = [] if ranking.query else [*introduction(self.canvas, self._corpus), *self._folders()]
+        yield [*symbol_offers(self.canvas, ranking, scores.items()), *self._names(), *bearings]
         ranked = {file for file, _ in ranking.scores}
         waiting, size = [file for file in ranking.files if file not in ranked], 20
         while waiting:
@@ -109,10 +114,20 @@ class Packer:
                     yield (file, number), 1e-4 / (1 + place)
 
     def _scraps(self) -> list[Offer]:
-        labels = (self._corpus.files[file].label for file in self.ranking.files[:_NAMED_FILES])
-        folders = dict.fromkeys(label[: label.find("/") + 1] for label in labels if "/" in label)
-        in_map: list[Offer] = [(1e-12, 3, _Name(self._rest, folder)) for folder in folders]
-        return [*edge_offers(self.canvas, self._shown()), *self._names(), *in_map]
+        return [*edge_offers(self.canvas, self._shown()), *self._names(), *self._folders()]
+
+    def _folders(self) -> Iterator[Offer]:
+        """Each folder is worth a share of its files, and the top ones are always worth a name."""
+        worth: defaultdict[str, float] = defaultdict(float)
+        for file in self.ranking.files:
+            label, cut = self._corpus.files[file].label, 0
+            for depth in range(_FOLDER_DEPTH):
+                if cut := label.find("/", cut) + 1:
+                    worth[label[:cut]] += self.ranking.file_scores[file] + (0 if depth else _TOP_FOLDER)
+                else:
+                    break
+        for folder, score in worth.items():
+            yield FOLDER_NAME * min(score, 0.05), 3, _Name(self._rest, folder)
 
     def _names(self) -> Iterator[Offer]:
         for file in self.ranking.files[:_NAMED_FILES]:

@@ -8,7 +8,7 @@ from pruner.outline import language_named
 from pruner.outline.markers import marker_line, render
 from pruner.outline.model import Fold, Outline, Span
 
-_TINY_GAP_CHARS = 8  # a marker would cost more than such a gap's text
+_TINY_GAP_CHARS = 30  # a marker would cost more than such a gap's text
 
 
 class View:
@@ -46,14 +46,17 @@ class View:
         self._mark(runs, 0)
         return lambda: self._mark(runs, 1)
 
-    def shows(self, spans: Iterable[Span]) -> bool:
-        return all(self._is_tiny(*run) for run in self._still_hidden(spans))
-
     def shows_some(self, start: int, end: int) -> bool:
         return self._hidden.find(0, start, end + 1) >= 0
 
     def gaps(self) -> list[Span]:
-        return [gap for gap in self._runs(1, len(self.lines)) if not self._is_tiny(*gap)]
+        gaps: list[Span] = []
+        for start, end in self._runs(1, len(self.lines)):
+            if gaps and start - gaps[-1][1] < 4 and not any(self.lines[gaps[-1][1] : start - 1]):
+                gaps[-1] = (gaps[-1][0], end)  # only blank lines would stand between the two markers
+            elif not self._is_tiny(start, end):
+                gaps.append((start, end))
+        return gaps
 
     def text(self) -> str:
         return render(self.lines, [self._fold(*gap) for gap in self.gaps()], self.language) + "\n"
@@ -72,7 +75,7 @@ class View:
             start = after
 
     def _is_tiny(self, start: int, end: int) -> bool:
-        return end - start < 4 and len("".join(self.lines[start - 1 : end]).replace(" ", "")) <= _TINY_GAP_CHARS
+        return end - start < 4 and sum([len(line.strip()) for line in self.lines[start - 1 : end]]) <= _TINY_GAP_CHARS
 
     def _text_price(self, start: int, end: int) -> int:
         text = "\n".join(self.lines[start - 1 : end]).lstrip("\n")  # blank lines join the token before them

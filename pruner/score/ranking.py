@@ -14,7 +14,7 @@ from pruner.score.references import Address, Resolver
 from pruner.score.stages import FILES, Stages, run_stages
 from pruner.score.task import read_task
 
-_SURE_SITE = 10  # when the edit site is known, what it uses matters more than other guesses
+_SURE_SITE = 5  # when the edit site is known, what it uses matters more than other guesses
 
 
 class Ranking(NamedTuple):
@@ -49,6 +49,9 @@ def rank_corpus(
     pinned = pointed_at(query) | chosen
     stages = run_stages(query, resolver, weights, max(width, FILES), pinned)
     scores = chances_of(stages)
+    if pinned:
+        others = 2 * sum(score for address, score in scores.items() if address not in pinned) or 1.0
+        scores = {address: score if address in pinned else score / others for address, score in scores.items()}
     for place, address in enumerate(pinned):
         scores[address] = 1 + scores.get(address, 0.0) * (address in chosen) + 1 / (1 + place) / 100
     file_scores = [chance / 10 for chance in stages.files.chances]

@@ -15,11 +15,19 @@ Address = tuple[int, int]  # a file, and a symbol in it
 _MAX_GUESSES = 4
 _MAX_ANCESTORS = 12
 _MAX_HEIR_FILES = 6
+# On an unknown receiver, these are far likelier a list's, a map's or a string's than the project's own.
+_BUILT_IN_METHODS = frozenset(
+    find_words(
+        "add append clear clone close copy count extend filter find format get has index insert items iter join keys "
+        "len map open pop push put read remove replace set size sort split strip toString update values write"
+    )
+)
 
 
 class _Scope(NamedTuple):
     named: dict[str, list[int]]  # by `name` and by `Owner.name`
     imports: list[frozenset[str]]  # the words of each import
+    imported: frozenset[str]  # and of them all
 
 
 def module_words(label: str) -> tuple[str, str]:
@@ -71,7 +79,10 @@ class Resolver:
         for home, _ in self._visible(file, receiver):
             if found := self._member(self.lineage(home, receiver), name):
                 return found
-        return self._in_module(receiver, name, file) or self._guess_method(file, receiver, name)
+        if found := self._in_module(receiver, name, file):
+            return found
+        is_foreign = receiver in self._scope(file).imported and not self._corpus.definers(receiver)
+        return [] if is_foreign else self._guess_method(file, receiver, name)
 
     def lineage(self, file: int, owner: str) -> list[tuple[int, str]]:
         """A type and then its ancestors, each as its file and name."""
@@ -135,7 +146,8 @@ class Resolver:
             homes = [home for home in homes if home == file or self._closeness(file, home, "") >= 2]
         methods = [a for a in self.definitions(homes[:_MAX_GUESSES], name) if self.symbol(a).owner]
         hints = set(name_terms(receiver))
-        methods = [a for a in methods if hints.intersection(name_terms(self.symbol(a).owner))] or methods
+        hinted = [a for a in methods if hints.intersection(name_terms(self.symbol(a).owner))]
+        methods = hinted if hinted or name in _BUILT_IN_METHODS else methods
         return methods if len(methods) <= _MAX_GUESSES else []
 
     def _nearest(self, file: int, homes: list[int], name: str, strict: bool = False) -> list[int]:
@@ -160,7 +172,7 @@ class Resolver:
         return self._closeness(file, home, "") >= 2
 
     def imported_words(self, file: int) -> frozenset[str]:
-        return frozenset[str]().union(*self._scope(file).imports)
+        return self._scope(file).imported
 
     def definitions(self, files: Iterable[int], name: str) -> list[Address]:
         return [(file, number) for file in files for number in self._scope(file).named.get(name, ())]
@@ -183,5 +195,5 @@ class Resolver:
                     if symbol.owner:
                         named[f"{symbol.owner}.{symbol.name}"].append(number)
             imports = [frozenset(find_words(each.text.replace("-", "_"))) for each in outline.imports]
-            self._scopes[file] = _Scope(dict(named), imports)
+            self._scopes[file] = _Scope(dict(named), imports, frozenset[str]().union(*imports))
         return self._scopes[file]

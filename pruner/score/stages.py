@@ -78,7 +78,8 @@ def handed_down(files: Stage, addresses: Sequence[Address]) -> Signals:
 
 
 def _role_odds(query: Query) -> list[float]:
-    by_role = _ROLE_ODDS | dict.fromkeys(query.task.about, _ASKED_ROLE_ODDS)
+    about = query.task.about
+    by_role = {role: odds + about.get(role, 0.0) * (_ASKED_ROLE_ODDS - odds) for role, odds in _ROLE_ODDS.items()}
     odds = [by_role[found.role] for found in query.corpus.files]
     for files, _ in query.places:
         if len(files) == 1:

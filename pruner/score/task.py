@@ -24,12 +24,14 @@ _CODE_LINE = re.compile(
 )
 _NAME = re.compile(r"(?<![\w$])[A-Za-z_][\w$]{0,80}(?:(?:\.|::|#|->)[A-Za-z_][\w$]{0,80}){0,12}", re.ASCII)
 _LOOKS_LIKE_CODE = re.compile(r"[_.:]|.[A-Z]|\d")
-_ABOUT = {
-    "test": r"(?i)\b(?:tests?|specs?|flaky|coverage)\b|测试|テスト",
-    "doc": r"(?i)\b(?:docs?|documentation|readme|changelog|guide|manual)\b|文档|ドキュメント",
-    "example": r"(?i)\b(?:examples?|demos?|samples?|benchmarks?|tutorials?)\b|示例|サンプル",
-    "data": r"(?i)\b(?:config(?:uration)?|ci|workflows?|dependenc(?:y|ies)|templates?|ya?ml|toml|html)\b|配置|設定",
+_ROLE_WORDS = {
+    "test": r"tests?|specs?|测试|テスト",
+    "doc": r"docs?|documentation|readme|changelog|guide|manual|文档|ドキュメント",
+    "example": r"examples?|demos?|samples?|benchmarks?|tutorials?|示例|サンプル",
+    "data": r"config(?:uration)?|ci|workflows?|dependenc(?:y|ies)|templates?|ya?ml|toml|html|配置|設定",
 }
+# `update the docs` asks for docs, while `the docs builder crashes` only mentions them.
+_ASKS_FOR = r"^\W*(?:{0})[:(]|\b(?:add|write|update|fix|edit|extend|improve|failing|flaky)(?: \w+){{0,2}} (?:{0})\b|\b(?:{0}) (?:for|of)\b"
 
 
 class Task(NamedTuple):
@@ -42,7 +44,7 @@ class Task(NamedTuple):
     places: list[Place]
     words: list[str]  # in order, for phrases
     code_lines: list[str]
-    about: frozenset[str]  # the roles of files, other than source, that it asks for
+    about: dict[str, float]  # how surely it asks for files of each role other than source
     prose_words: int
 
 
@@ -78,9 +80,16 @@ def read_task(text: str) -> Task:
         places=list(dict.fromkeys(places)),
         words=words,
         code_lines=list(dict.fromkeys(line for raw in code if len(line := _bare(raw)) >= 20)),
-        about=frozenset(role for role, pattern in _ABOUT.items() if re.search(pattern, heading)),
+        about={role: _asks_for(words, heading.lower()) for role, words in _ROLE_WORDS.items()},
         prose_words=len(prose_text.split()),
     )
+
+
+def _asks_for(words: str, heading: str) -> float:
+    mention = re.search(rf"(?<![a-z_])(?:{words})(?![a-z])", heading)
+    if not mention:
+        return 0.0
+    return 1.0 if not mention[0].isascii() or re.search(_ASKS_FOR.format(words), heading) else 0.4
 
 
 def _joined(words: list[str]) -> Iterator[str]:

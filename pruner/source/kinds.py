@@ -45,13 +45,15 @@ _DOC_FILE = (
     r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc|org|tex|rdoc|[1-9])$|"
     r"^(?:readme|licen[cs]e|changelog|authors|notice|copying)\w*$"
 )
-_DATA_FILE = (
-    r"(?i)\.(?:json[cl5]?|geojson|ya?ml|toml|ini|cfg|conf|xml|csv|tsv|html?|plist|properties|log|dat|in)$|^\.[\w-]+$"
-)
+_DATA_FILE = r"(?i)\.(?:json[cl5]?|geojson|ya?ml|toml|ini|cfg|conf|xml|csv|tsv|html?|s?css|plist|properties|log|dat|in)$|^\.[\w-]+$"
 
 
 def is_secret_file(path: str) -> bool:
     return bool(re.search(_SECRET_FILE, path.replace("\\", "/").lower()))
+
+
+def is_readme(label: str) -> bool:
+    return label.lower() in ("readme", "readme.md", "readme.rst", "readme.txt")
 
 
 def is_tool_folder(name: str) -> bool:

@@ -158,3 +158,20 @@ def test_a_conversation_is_a_task(tree, ctxprune, tmp_path_factory):
     history = tmp_path_factory.mktemp("chat") / "chat.json"
     history.write_text(json.dumps([{"role": "user", "content": "add rate limiting to login"}]))
     assert "return user.start_session()" in ctxprune(".", "--budget", "300", "--history", history).stdout
+
+
+def test_a_signature_whose_parameters_are_fields_is_never_cut(tree):
+    head = "class Query(\n  private val question: Question,\n  private val resolver: Resolver,\n) : Call {\n"
+    methods = "".join(f"  fun step{n}() {{\n    resolver.ask(question, {n})\n  }}\n" for n in range(60))
+    tree({"Query.kt": f"{head}{methods}}}\n"})
+    assert head in pruner.pack(".", budget=130, focus=["step40"]).text
+
+
+def test_the_map_opens_with_what_the_readme_says_and_names_the_folders(tree):
+    about = "A shop that sells tea by the gram, and ships it in tins to anywhere at all."
+    tree(
+        SHOP | generated(9) | {"README.md": f"# Shop\n\n[![ci](https://example.com)]\n\n{about}\n" + "\nMore.\n" * 300}
+    )
+    pack = pruner.pack(".", budget=600)
+    assert about in sections(pack.text)[pack.files[0].path]
+    assert "tests/" in pack.text.rpartition("```")[2]
