@@ -1,4 +1,4 @@
-"""Score the map that a tool gives with no task: how many of the names that a library's tests and examples use are shown?
+"""Score the map with no task: how many of the names that a library's tests and examples use are shown?
 
     python -m benchmarks.map_coverage --peers DIR --aider-map aider_map.py REPOSITORY...
 

@@ -1,6 +1,7 @@
 """Running other tools with an empty environment, a scratch home and no network. Linux only.
 
-`--peers DIR` holds `aider/bin/python`, `ast-outline/bin/ast-outline`, `npm/node_modules/.bin/repomix` and `probe/probe`.
+`--peers DIR` holds `aider/bin/python`, `ast-outline/bin/ast-outline`, `npm/node_modules/.bin/repomix`
+and `probe/probe`.
 """
 
 import os

@@ -24,6 +24,7 @@ _FOLDER_DEPTH = 3
 _NAMED_FILES = 300
 _MOST_CHARS_A_TOKEN = 8
 _EDGE_ROUNDS = 6
+_ROOM_FOR_A_FILE = 60
 
 
 class Layout(NamedTuple):
@@ -78,10 +79,13 @@ class Packer:
     def run(self) -> Pack:
         budget = self._layout.budget
         fitter = Fitter(budget, lambda: self._layout.tokenizer.count(self._text()))
-        for offers in self._rounds():
-            fitter.offer(offers)
-            if fitter.is_full or budget - fitter.tokens < 60:
+        for ranked in self._ranked_rounds():
+            fitter.offer(ranked)
+        more = self._further_rounds()
+        while not fitter.is_full and budget - fitter.tokens >= _ROOM_FOR_A_FILE:
+            if (offers := next(more, None)) is None:
                 break
+            fitter.offer(offers)
         for _ in range(_EDGE_ROUNDS):
             if not fitter.is_full:
                 fitter.offer(self._scraps())
@@ -90,14 +94,17 @@ class Packer:
             raise PrunerError(f"a budget of {budget} tokens is too small to hold anything: give at least 100")
         return _result(self._corpus, self._layout, self._text(), fitter.tokens, list(map(self._packed, self._shown())))
 
-    def _rounds(self) -> Iterator[list[Offer]]:
-        """The ranked symbols first. While room is left, the other files follow in ever larger batches."""
+    def _ranked_rounds(self) -> Iterator[list[Offer]]:
         ranking = self.ranking
         scores = dict.fromkeys(ranking.needs, 0.0) | ranking.scores
         if ranking.focus:
             yield list(symbol_offers(self.canvas, ranking, ((a, scores[a]) for a in ranking.focus)))
         bearings = [] if ranking.query else [*introduction(self.canvas, self._corpus), *self._folders()]
         yield [*symbol_offers(self.canvas, ranking, scores.items()), *self._names(), *bearings]
+
+    def _further_rounds(self) -> Iterator[list[Offer]]:
+        """While room is left, the other files follow in ever larger batches."""
+        ranking = self.ranking
         ranked = {file for file, _ in ranking.scores}
         waiting, size = [file for file in ranking.files if file not in ranked], 20
         while waiting:

@@ -31,7 +31,10 @@ _ROLE_WORDS = {
     "data": r"config(?:uration)?|ci|workflows?|dependenc(?:y|ies)|templates?|ya?ml|toml|html|配置|設定",
 }
 # `update the docs` asks for docs, while `the docs builder crashes` only mentions them.
-_ASKS_FOR = r"^\W*(?:{0})[:(]|\b(?:add|write|update|fix|edit|extend|improve|failing|flaky)(?: \w+){{0,2}} (?:{0})\b|\b(?:{0}) (?:for|of)\b"
+_ASKS_FOR = (
+    r"^\W*(?:{0})[:(]|\b(?:{0}) (?:for|of)\b|"
+    r"\b(?:add|write|update|fix|edit|extend|improve|failing|flaky)(?: \w+){{0,2}} (?:{0})\b"
+)
 
 
 class Task(NamedTuple):
@@ -49,6 +52,7 @@ class Task(NamedTuple):
 
 
 def read_task(text: str) -> Task:
+    text = re.sub(r"\x1b\[[0-9;]*[mK]", "", text)  # the colours of a pasted terminal
     changes = list(changes_in(text))
     if len(text) > MAX_TASK_CHARS:
         text = f"{text[: MAX_TASK_CHARS // 2]}\n{text[-MAX_TASK_CHARS // 2 :]}"

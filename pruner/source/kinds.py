@@ -45,7 +45,10 @@ _DOC_FILE = (
     r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc|org|tex|rdoc|[1-9])$|"
     r"^(?:readme|licen[cs]e|changelog|authors|notice|copying)\w*$"
 )
-_DATA_FILE = r"(?i)\.(?:json[cl5]?|geojson|ya?ml|toml|ini|cfg|conf|xml|csv|tsv|html?|s?css|plist|properties|log|dat|in)$|^\.[\w-]+$"
+_DATA_FILE = (
+    r"(?i)\.(?:json[cl5]?|geojson|ya?ml|toml|ini|cfg|conf|xml|csv|tsv|html?|s?css|plist|properties|log|dat|in)$|"
+    r"^\.[\w-]+$"
+)
 
 
 def is_secret_file(path: str) -> bool:

@@ -92,7 +92,8 @@ def test_a_run_killed_mid_write_leaves_no_trace(warm):
     expected, cache = warm
     script = (
         "import os, pathlib, sys; from pruner.index.store import Store\n"
-        "store = Store(pathlib.Path(sys.argv[1])); store.clear(); store.put({7: bytes(80_000_000)}); os.kill(os.getpid(), 9)"
+        "store = Store(pathlib.Path(sys.argv[1])); store.clear()\n"
+        "store.put({7: bytes(80_000_000)}); os.kill(os.getpid(), 9)"
     )
     assert subprocess.run([sys.executable, "-c", script, cache]).returncode == -signal.SIGKILL
     assert cache.with_suffix(".index-journal").exists()

@@ -11,7 +11,7 @@ from pruner.score.task import read_task
 from tests.core.projects import SHOP
 
 OTHER_LANGUAGES = {
-    "web/cart.js": "function open(cart) {\n  return cart.id;\n}\n\nfunction close(cart) {\n  return cart.items.length;\n}\n",
+    "web/cart.js": "function open(cart) {\n  return cart.id;\n}\n\nfunction close(cart) {\n  return cart.a.b;\n}\n",
     "src/com/acme/Till.java": (
         "class Till {\n  int open() {\n    return 1;\n  }\n  int count() {\n    return coins[9];\n  }\n}\n"
     ),
@@ -29,7 +29,8 @@ TASKS = {
         "Traceback (most recent call last):\n"
         '  File "/srv/app/shop/orders.py", line 22, in checkout\n    card.charge(order.total())\n'
         '  File "/srv/app/shop/money.py", line 40, in round_cents\n    scaled = amount * 100\n'
-        '  File "/usr/lib/python3.11/site-packages/other/accounts.py", line 5, in login\n    pass\nTypeError: bad operand',
+        '  File "/usr/lib/python3.11/site-packages/other/accounts.py", line 5, in login\n    pass\n'
+        "TypeError: bad operand",
         "round_cents",
     ),
     "node": (
@@ -49,6 +50,7 @@ TASKS = {
     ),
     "rust": ("thread 'main' panicked at core/src/ring.rs:6:5:\nindex out of bounds", "last"),
     "compiler": ("native/pool.c:6:10: error: 'levl' undeclared (first use in this function)", "drain"),
+    "colours": ("\x1b[1mnative/pool.c\x1b[0m:6:10: \x1b[31merror:\x1b[0m undeclared", "drain"),
     "windows path": (r"C:\work\app\web\cart.js(6,21): error TS2532: Object is possibly 'undefined'.", "close"),
     "diff": (
         "--- a/shop/orders.py\n+++ b/shop/orders.py\n@@ -14,2 +14,2 @@\n     def submit(self):\n"
