@@ -8,12 +8,13 @@ The measures are those of the black-box judge: `named`, `shown` and `uses`. Run 
 import argparse
 import heapq
 import json
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.ranking.fit import folds_of
+from benchmarks.ranking.fit import folds_of, located
 from benchmarks.ranking.snapshots import Task, corpus_of, read_tasks
 from pruner import tokens
 from pruner.index.record import CALLABLE
@@ -46,6 +47,23 @@ def pack_scores(task: Task, ranking: Ranking, budget: int) -> dict[str, list[boo
     return {"named": [named], "shown": [shown], "uses": [has(use["path"], use["name_line"]) for use in task["uses"]]}
 
 
+def cause_of_miss(task: Task, ranking: Ranking) -> str:
+    """Judged by the edit that ranks worst."""
+    edits = located(task["edits"], ranking.corpus)
+    order = {address: place for place, address in enumerate(sorted(ranking.scores, key=lambda a: -ranking.scores[a]))}
+    places = [order.get(edit, math.inf) if edit else math.inf for edit in edits]
+    worst = edits[places.index(max(places))]
+    if len(edits) > 4:
+        return "the fix edits five functions or more"
+    if max(places) < 30:
+        return "all rank in the top 30, but one is too long to show whole"
+    if min(places) < 30:
+        return "one edit ranks in the top 30, and a companion edit does not"
+    if worst and ranking.files.index(worst[0]) < 5:
+        return "the file is in the top five, but the function is not found"
+    return "the file is not found"
+
+
 def rank_scores(task: Task, ranking: Ranking) -> dict[str, list[bool]]:
     best = heapq.nlargest(500, ranking.scores, key=ranking.scores.__getitem__)
     found = [(ranking.corpus.files[address[0]].label, ranking.symbol(address)) for address in best]
@@ -64,14 +82,19 @@ def main() -> None:
     args = parser.parse_args()
 
     results: defaultdict[tuple[str, str], defaultdict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    misses: Counter[tuple[str, str]] = Counter()
     for task, ranking in rankings(read_tasks(args.tasks), args.work, args.every):
         scores = {"rank": rank_scores(task, ranking)} | {f"{b:6}": pack_scores(task, ranking, b) for b in args.budgets}
+        if args.budgets and not scores[f"{args.budgets[-1]:6}"]["shown"][0]:
+            misses["issues" if task["language"] == "python" else "commits", cause_of_miss(task, ranking)] += 1
         for group in ["issues"] if task["language"] == "python" else ["commits", f"commits: {task['language']}"]:
             for setting, measures in scores.items():
                 for measure, values in measures.items():
                     results[group, setting][measure] += values
     for (group, setting), measures in sorted(results.items()):
         print(f"{group:20} {setting:6}", *(f" {name} {mean(hits):.3f}" for name, hits in measures.items() if hits))
+    for (group, cause), count in sorted(misses.items()):
+        print(f"missed at the last budget, {group}: {count} where {cause}")
 
 
 if __name__ == "__main__":

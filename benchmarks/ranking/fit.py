@@ -149,7 +149,7 @@ def main() -> None:
     parser.add_argument("tasks", type=Path)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--extract", action="store_true", help="work the signals out again")
-    parser.add_argument("--ablate", action="store_true", help="fit the last stage again without each signal")
+    parser.add_argument("--ablate", action="store_true", help="fit again without each signal, and print the loss")
     parser.add_argument("--write", action="store_true", help="store the weights in the package")
     args = parser.parse_args()
 
@@ -175,13 +175,10 @@ def main() -> None:
         for name, among in groups.items():
             tops = "  ".join(f"top {n}: {np.mean(ranks[among] <= n):.3f}" for n in (1, 5, 10, 30, 60, 10_000))
             print(f"{stage:8} {name:8} {tops}  loss {loss:.3f}")
-    if args.ablate:
-        costs = {}
-        for name in table.names:
+        for name in table.names if args.ablate and stage != "symbols" else ():
             without = table.held_out(folds, table.cross_validate(folds, overall, [name]))
-            costs[name] = table.losses(without)[0].mean() - loss
-        for name in sorted(costs, key=costs.__getitem__, reverse=True):
-            print(f"| `{name}` | {fitted[-1]['context'][name]} | {costs[name]:.4f} |")
+            cost = (table.losses(without)[0].mean() - loss) * len(tasks) / np.count_nonzero(table.found)
+            print(f"| {stage} | `{name}` | {fitted[-1][stage][name]} | {cost:.3f} |")
     (args.work / "folds.json").write_text(json.dumps(fitted[:-1]))
     if args.write:
         WEIGHTS_FILE.write_text(json.dumps(fitted[-1], indent=2) + "\n")

@@ -32,7 +32,6 @@ def main(argv: list[str]) -> int:
     except Exception as error:
         print(f"ctxprune hook: {type(error).__name__}: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 1
-    gc.freeze()  # spares the exit a last collection
     return 0
 
 

@@ -92,16 +92,9 @@ def test_save_in_one_class_is_not_every_save(tree, ctxprune):
 
 def test_a_name_means_the_one_that_is_imported(tree):
     definition = "def parse(text):\n    return text\n"
-    tree(
-        {
-            "a/dates.py": definition,
-            "b/urls.py": definition,
-            "b/main.py": "from a.dates import parse\n\ndef go():\n    parse(1)\n",
-        }
-    )
-    tree({f"filler{n}.py": f"def other{n}():\n" + "    step()\n" * 60 for n in range(5)})
-    text = pruner.pack(".", budget=120, focus=["go"]).text
-    assert "## a/dates.py" in text and "## b/urls.py" not in text
+    tree({"app/urls.py": definition, "lib/dates.py": definition})
+    tree({"app/main.py": "from lib.dates import parse\n\ndef go():\n    parse(1)\n"})
+    assert [symbol.path for symbol in pruner.rank(".", focus=["go"], top=2)] == ["app/main.py", "lib/dates.py"]
 
 
 def test_rank_gives_reasons_in_plain_words(tree, ctxprune):
