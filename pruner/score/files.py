@@ -16,10 +16,8 @@ _NAMED_AFTER_FOLDER = frozenset(("__init__", "index", "mod", "lib", "main", "bas
 
 def file_signals(query: Query) -> Signals:
     words, title, coverage = _matches(query)
-    by_words = _among_sources(query, words)
     signals = {
-        "file_words": by_words,
-        "file_words_root": {file: math.sqrt(value) for file, value in by_words.items()},
+        "file_words": {file: value**0.7 for file, value in _among_sources(query, words).items()},
         "file_title": {file: math.sqrt(value) for file, value in _among_sources(query, title).items()},
         "file_covers_title": {file: value / query.title_mass for file, value in enumerate(coverage) if value},
     }

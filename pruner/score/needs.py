@@ -38,7 +38,6 @@ def need_signals(query: Query, resolver: Resolver, scores: Mapping[Address, floa
         match = sum(rarity.get(part, 0.0) for part in parts) / max(1, len(parts))
         signals["name_words"][item] = math.log(1 + match) / 2
         signals["own_chance"][item] = math.log(min(1.0, scores.get(address, 0.0)) + 1e-4) / 5
-        signals["free"][item] = float(not symbol.owner and symbol.parent < 0)
         signals["value"][item] = float(symbol.kind in ("field", "variable", "constant"))
     return candidates, dict(signals)
 

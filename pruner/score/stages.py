@@ -13,10 +13,7 @@ from pruner.score.symbols import symbol_signals
 
 FILES = 30
 SHORTLIST = 200
-HANDED_DOWN = (
-    *("file_words", "file_covers_title", "path_title", "file_name_in_task"),
-    *("file_named", "file_in_trace", "matching_tests"),
-)
+HANDED_DOWN = ("file_words", "path_title", "file_name_in_task", "file_named", "matching_tests")
 _OTHER_FILES = 8
 
 # The fitted tasks all edit functions in source files, so the log-odds of anything else are set by hand.

@@ -84,8 +84,6 @@ def _name_signals(query: Query, record: Record) -> Signals:
                 signals["named_with_owner"][number] = 1.0
         if symbol.owner in query.task.title_names and symbol.owner in query.definers:
             signals["owner_in_title"][number] = 1 / math.sqrt(len(query.definers[symbol.owner]))
-        if symbol.name.startswith("__"):
-            signals["special"][number] = 1.0
     return dict(signals)
 
 

@@ -109,7 +109,7 @@ def test_rank_gives_reasons_in_plain_words(tree, ctxprune):
 
 def test_every_signal_that_raises_a_symbol_can_be_explained():
     raising = {signal for signal, weight in fitted_weights()["context"].items() if weight > 0}
-    assert raising - {"file_size", "private"} <= REASON_FOR.keys()
+    assert raising <= REASON_FOR.keys()
 
 
 FRAGMENTS = [
