@@ -6,9 +6,10 @@ from functools import cached_property
 
 import msgspec
 
+from pruner.index.postings import COUNT_BITS, MAX_COUNT
 from pruner.index.record import Record, Sketch, definition_term
 from pruner.index.store import Store
-from pruner.index.worker import COUNT_BITS, MAX_COUNT, Document, Job, digest_of
+from pruner.index.worker import Document, Job, digest_of
 from pruner.source.listing import Found, Skipped
 from pruner.source.notebooks import readable
 from pruner.source.secrets import mask

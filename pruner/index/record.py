@@ -44,12 +44,15 @@ def build_record(text: str, label: str, parse: bool = True) -> Record:
 def record_of(lines: Sequence[str], found: Outline) -> Record:
     found = replace(found, symbols=(*found.symbols, *_chunks(lines, found.symbols)))
     chars, lengths = [], []
-    postings: defaultdict[str, list[int]] = defaultdict(list)
+    postings: dict[str, list[int]] = {}
     for number, spans in enumerate(own_spans(found.symbols)):
         text = "\n".join(["\n".join(lines[start - 1 : end]) for start, end in spans])
         counts = terms(text)
         for term, count in counts.items():
-            postings[term] += number, count
+            if places := postings.get(term):
+                places += number, count
+            else:
+                postings[term] = [number, count]
         chars.append(len(text) - text.count("    ") * 3)
         lengths.append(counts.total())
     in_names: defaultdict[str, list[int]] = defaultdict(list)
@@ -57,7 +60,7 @@ def record_of(lines: Sequence[str], found: Outline) -> Record:
         if symbol.kind != CHUNK:
             for term in dict.fromkeys(name_terms(symbol.name)):
                 in_names[term].append(number)
-    return Record(found, chars, lengths, dict(postings), dict(in_names))
+    return Record(found, chars, lengths, postings, dict(in_names))
 
 
 def file_terms(record: Record) -> dict[str, int]:

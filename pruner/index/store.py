@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import msgspec
 
-from pruner.index.worker import COUNT_BITS
+from pruner.index.postings import COUNT_BITS, Bucket, bucket_of, buckets_of, pairs_in
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ MAX_CACHE_BYTES = 1_000_000_000
 _WAIT_SECONDS = 60
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS blobs (key INTEGER PRIMARY KEY, checksum INTEGER, data BLOB)",
-    "CREATE TABLE IF NOT EXISTS postings (term TEXT PRIMARY KEY, entries BLOB) WITHOUT ROWID",
+    "CREATE TABLE IF NOT EXISTS postings (bucket INTEGER PRIMARY KEY, count INTEGER, pairs BLOB)",
 )
 
 
@@ -66,34 +66,43 @@ class Store:
         self._database.executemany("DELETE FROM blobs WHERE key = ?", ((key,) for key in keys))
 
     def postings(self, term: str) -> "array[int]":
-        row = self._database.execute("SELECT entries FROM postings WHERE term = ?", (term,)).fetchone()
-        return _entries(row[0] if row else b"")
+        row = self._database.execute(
+            "SELECT count, pairs FROM postings WHERE bucket = ?", (bucket_of(term),)
+        ).fetchone()
+        return _entries(*row, term).get(term, array("I")) if row else array("I")
 
-    def add_postings(self, postings: Mapping[str, bytes]) -> None:
+    def add_postings(self, buckets: Iterable[Bucket]) -> None:
         self._database.executemany(
-            "INSERT INTO postings VALUES (?, ?) "
-            "ON CONFLICT DO UPDATE SET entries = CAST(entries || excluded.entries AS BLOB)",
-            sorted(postings.items()),
+            "INSERT INTO postings VALUES (?, ?, ?) ON CONFLICT DO UPDATE "
+            "SET count = count + excluded.count, pairs = CAST(pairs || excluded.pairs AS BLOB)",
+            buckets,
         )
 
     def keep_postings(self, numbers: Collection[int]) -> None:
         """Drop the entries of files that have since changed or gone."""
-        kept = {
-            term: array("I", [entry for entry in _entries(data) if entry >> COUNT_BITS in numbers]).tobytes()
-            for term, data in self._database.execute("SELECT term, entries FROM postings")
-        }
+        kept = (
+            (term, array("I", [entry for entry in entries if entry >> COUNT_BITS in numbers]))
+            for row in self._database.execute("SELECT count, pairs FROM postings")
+            for term, entries in _entries(*row).items()
+        )
+        buckets = buckets_of(pair for pair in kept if pair[1])
         self._database.execute("DELETE FROM postings")
-        self.add_postings({term: data for term, data in kept.items() if data})
+        self.add_postings(buckets)
 
     def clear(self) -> None:
         self._database.execute("DELETE FROM postings")
         self._database.execute("DELETE FROM blobs")
 
 
-def _entries(data: object) -> "array[int]":
-    if not isinstance(data, bytes) or len(data) % 4:
-        raise DamagedError
-    return array("I", data)
+def _entries(count: int, pairs: bytes, only: str | None = None) -> dict[str, "array[int]"]:
+    found: dict[str, array[int]] = {}
+    try:
+        for term, data in pairs_in(count, pairs):
+            if only is None or term == only:
+                found.setdefault(term, array("I")).frombytes(data)
+    except (msgspec.DecodeError, AttributeError, TypeError, ValueError, OverflowError) as error:
+        raise DamagedError from error
+    return found
 
 
 def databases(folder: Path) -> list[tuple[Path, os.stat_result]]:

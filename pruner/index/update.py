@@ -15,8 +15,9 @@ from msgspec import Struct
 from pruner import outline, storage
 from pruner.errors import PrunerError
 from pruner.index.corpus import Corpus, StaleError
+from pruner.index.postings import COUNT_BITS
 from pruner.index.store import DamagedError, Store, evict, remove
-from pruner.index.worker import COUNT_BITS, Document, Job, digest_of
+from pruner.index.worker import Document, Job, digest_of
 from pruner.source.listing import UNSETTLED, Found, Listing, Selection, list_files, stamps_of
 from pruner.source.text import UnreadableError, read_bytes
 

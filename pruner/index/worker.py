@@ -5,14 +5,17 @@ import gc
 import hashlib
 import os
 import sys
+import time
 from array import array
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
 
 from pruner.errors import PrunerError
+from pruner.index.postings import COUNT_BITS, MAX_COUNT, Bucket, buckets_of
 from pruner.index.record import build_record, file_terms, path_term
 from pruner.outline import language_for
 from pruner.source.kinds import reason_to_skip_text
@@ -22,8 +25,6 @@ from pruner.source.secrets import mask
 from pruner.source.text import UnreadableError, decode, read_bytes
 from pruner.source.words import terms
 
-COUNT_BITS = 8  # a posting is a document's number above a count
-MAX_COUNT = (1 << COUNT_BITS) - 1
 STARTED, FINISHED = b".", b"\n"
 SECONDS_A_FILE = 60
 
@@ -50,7 +51,7 @@ class Document(Struct, frozen=True, array_like=True, gc=False):
 class Batch(Struct, frozen=True, array_like=True):
     documents: list[Document]
     records: dict[int, bytes]
-    postings: dict[str, bytes]
+    postings: list[Bucket]
 
 
 def digest_of(data: bytes) -> bytes:
@@ -58,11 +59,10 @@ def digest_of(data: bytes) -> bytes:
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).digest()
 
 
-def read_batch(jobs: list[Job], on_start: Callable[[], None]) -> Batch:
+def read_batch(jobs: Iterable[Job]) -> Batch:
     documents, records = [], {}
     postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
     for job in jobs:
-        on_start()
         found, digest = job.found, b""
         try:
             data = read_bytes(os.fsdecode(found.location))
@@ -91,20 +91,27 @@ def read_batch(jobs: list[Job], on_start: Callable[[], None]) -> Batch:
         shifted = job.number << COUNT_BITS
         for term, count in counts.items():
             postings[term].append(shifted + (count if count < MAX_COUNT else MAX_COUNT))
-    return Batch(documents, records, {term: entries.tobytes() for term, entries in postings.items()})
+    return Batch(documents, records, buckets_of(postings.items()))
+
+
+def _requested(output: BinaryIO) -> Iterator[Job]:
+    """The jobs on stdin. The caller is told of each before it is parsed, in case that is the end of us."""
+    armed = 0.0
+    for line in sys.stdin.buffer:
+        for job in msgspec.json.decode(line, type=list[Job]):
+            if time.monotonic() > armed + 0.2:
+                armed = time.monotonic()
+                faulthandler.dump_traceback_later(SECONDS_A_FILE, exit=True)  # fires even if a grammar holds the GIL
+            output.write(STARTED)
+            if job.wants_record:
+                output.flush()
+            yield job
+        output.flush()
+    faulthandler.cancel_dump_traceback_later()
 
 
 def main() -> None:
     gc.disable()
-    output = sys.stdout.buffer
-
-    def on_start() -> None:
-        faulthandler.dump_traceback_later(SECONDS_A_FILE, exit=True)  # fires even if a grammar holds the GIL
-        output.write(STARTED)
-        output.flush()
-
-    batch = read_batch(msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[Job]), on_start)
-    faulthandler.cancel_dump_traceback_later()
-    output.write(FINISHED + msgspec.msgpack.encode(batch))
-    output.flush()
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        output.write(FINISHED + msgspec.msgpack.encode(read_batch(_requested(output))))
     os._exit(0)  # freeing everything first would only keep the caller waiting

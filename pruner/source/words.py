@@ -1,5 +1,6 @@
 """Text to search terms: stemmed sub-words, whole compound names, and pairs of CJK characters."""
 
+import functools
 import re
 import threading
 from collections import Counter
@@ -35,6 +36,7 @@ class _Terms(dict[str, tuple[str, ...]]):
     def __init__(self) -> None:
         self._stemmer = Stemmer.Stemmer("english", 0)
         self._lock = threading.Lock()  # a stemmer is not thread-safe
+        self._stem = functools.lru_cache(100_000)(self._stem_of)
 
     def __missing__(self, word: str) -> tuple[str, ...]:
         if len(self) > 300_000:
@@ -45,10 +47,14 @@ class _Terms(dict[str, tuple[str, ...]]):
     def _of_name(self, word: str) -> tuple[str, ...]:
         if len(word) > _LONGEST_WORD:
             return ()
-        parts = [part.lower() for part in _SUB_WORDS.findall(word)]
+        parts = _SUB_WORDS.findall(word)
+        stems = tuple(filter(None, map(self._stem, parts)))
+        return (*stems, "_".join(parts).lower()) if len(parts) > 1 else stems
+
+    def _stem_of(self, part: str) -> str:
         with self._lock:
-            stems = self._stemmer.stemWords([part for part in parts if len(part) > 1 and part not in _STOP_WORDS])
-        return (*stems, "_".join(parts)) if len(parts) > 1 else tuple(stems)
+            part = part.lower()
+            return str(self._stemmer.stemWord(part)) if len(part) > 1 and part not in _STOP_WORDS else ""
 
     def _of_script(self, word: str) -> Iterator[str]:
         for index, run in enumerate(re.split(_CJK, word)):

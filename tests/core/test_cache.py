@@ -39,7 +39,7 @@ DAMAGE = {
     "noise": lambda cache: cache.write_bytes(b"not a database" * 999),
     "truncated": lambda cache: cache.write_bytes(cache.read_bytes()[:9000]),
     "changed text": lambda cache: cache.write_bytes(cache.read_bytes().replace(b"method", b"mXthod")),
-    "bad postings": lambda cache: rewrite(cache, "UPDATE postings SET entries = 'x'"),
+    "bad postings": lambda cache: rewrite(cache, "UPDATE postings SET pairs = 'x'"),
     "other schema": lambda cache: rewrite(cache, "ALTER TABLE blobs RENAME COLUMN data TO other"),
     "a pickle": lambda cache: rewrite(cache, "UPDATE blobs SET data = CAST('cos\nabort\n(tR.' AS BLOB)"),
 }
