@@ -69,7 +69,7 @@ class Store:
         row = self._database.execute(
             "SELECT count, pairs FROM postings WHERE bucket = ?", (bucket_of(term),)
         ).fetchone()
-        return _entries(*row, term).get(term, array("I")) if row else array("I")
+        return _entries(row[0], row[1], term).get(term, array("I")) if row else array("I")
 
     def add_postings(self, buckets: Iterable[Bucket]) -> None:
         self._database.executemany(
