@@ -80,7 +80,6 @@ def _as_label(target: str, base: str) -> str:
     """A path in a focus is written from the working folder, and labels from the base."""
     drive, rest = os.path.splitdrive(target)
     path, colon, name = rest.partition(":")
-    resolved = os.path.realpath(drive + path)
-    if path and os.path.exists(resolved) and is_inside(resolved, base):
+    if os.path.exists(drive + path) and is_inside(resolved := os.path.realpath(drive + path), base):
         return label_of(os.path.relpath(resolved, base)) + colon + name
     return target

@@ -3,6 +3,8 @@
 import os
 import re
 
+from pruner.errors import PrunerError
+
 
 def label_of(path: str) -> str:
     """A path on one line of valid text: control characters and stray bytes become `\\xNN`."""
@@ -15,9 +17,11 @@ def _escaped(char: str) -> str:
 
 
 def path_of(label: str) -> str:
+    if "\0" in label:
+        raise PrunerError("a path cannot hold a NUL character")
     if os.path.lexists(label):
         return label
-    return os.fsdecode(re.sub(rb"\\x([0-9a-f]{2})", lambda match: bytes([int(match[1], 16)]), os.fsencode(label)))
+    return os.fsdecode(re.sub(rb"\\x(?!00)([0-9a-f]{2})", lambda match: bytes([int(match[1], 16)]), os.fsencode(label)))
 
 
 def is_inside(path: str, folder: str) -> bool:
