@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 
 import pytest
 
@@ -57,7 +58,11 @@ def play(client, server):
     """Have the model make these calls, one a turn, and give the results as the server got them."""
 
     def run(*calls, prompt=TASK, options=(), **how):
-        server.script = [Reply(calls=(call,)) for call in calls]
+        def first(_request):
+            time.sleep(0.4)  # as any model does; Claude Code logs the prompt, which is the task, a moment late
+            return Reply(calls=calls[:1])
+
+        server.script = [first, *(Reply(calls=(call,)) for call in calls[1:])]
         client.run(prompt, *options, **how)
         return [server.requests[-1].result(call) for call in calls]
 
