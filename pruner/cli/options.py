@@ -2,14 +2,16 @@
 
 import sys
 from collections.abc import Callable
-from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from pruner.errors import PrunerError
 from pruner.source.text import MAX_FILE_BYTES, decode
 from pruner.tokens import parse_budget
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -46,10 +48,18 @@ def tokenizer_options(function: F) -> F:
     )(function)
 
 
+def _path(_context: click.Context, _option: click.Parameter, name: str | None) -> "Path | None":
+    if name is None:
+        return None
+    from pathlib import Path  # a twentieth of a skeleton's run
+
+    return Path(name)
+
+
 def output_options(function: F) -> F:
     """Adds the parameters `output` and `copy`, for `emit`."""
     return together(
-        click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."),
+        click.option("-o", "--output", type=click.Path(dir_okay=False), callback=_path, help="Write to this file."),
         click.option("--copy", is_flag=True, help="Copy to the clipboard instead of printing."),
     )(function)
 
@@ -66,7 +76,7 @@ def read_input(name: str, limit: int = MAX_FILE_BYTES) -> str:
     return decode(data, name)
 
 
-def emit(text: str, output: Path | None = None, copy: bool = False) -> None:
+def emit(text: str, output: "Path | None" = None, copy: bool = False) -> None:
     """Deliver a command's result."""
     if output:
         output.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")

@@ -1,6 +1,6 @@
 """`ctxprune skeleton`"""
 
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,6 +8,9 @@ from pruner import tokens
 from pruner.cli.options import BUDGET, emit, output_options, read_input, tokenizer_options
 from pruner.errors import PrunerError
 from pruner.packing.skeleton import skeleton
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 @click.command()
@@ -24,7 +27,7 @@ def command(
     language: str | None,
     tokenizer: str | None,
     model: str | None,
-    output: Path | None,
+    output: "Path | None",
     copy: bool,
 ) -> None:
     """Cut one file to signatures, types and exports.

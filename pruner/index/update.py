@@ -1,11 +1,12 @@
 """Brings the index up to date with the files, and carries on without a cache that fails."""
 
 import contextlib
+import gc
 import hashlib
 import os
 import sqlite3
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -44,6 +45,19 @@ class Manifest(Struct, frozen=True, array_like=True):
         return list(zip(self.listing.files, self.documents, strict=True))
 
 
+@contextlib.contextmanager
+def _no_collections() -> Iterator[None]:
+    """A run makes many objects and few cycles. In a large program, collecting as it goes would double its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_no_collections()
 def with_corpus(selection: Selection, job: Callable[[Corpus], T], progress: "Progress | None" = None) -> T:
     """Run the job on the selected files. The result never depends on the state of the cache."""
     for _ in range(2):
