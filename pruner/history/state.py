@@ -22,7 +22,6 @@ from pruner.source.text import read_text
 from pruner.storage import write_atomic
 from pruner.tokens import Tokenizer, parse_budget, resolve
 
-DEFAULT_PATH = Path(".agent/state.json")
 VERSION = 1
 
 _MOST_NOTES = 50
