@@ -22,13 +22,18 @@ class Upgrade(Protocol):
 Offer = tuple[float, float, Upgrade]  # gain, a guess at the price, and the upgrade
 
 
+def _may_fit(guess: float, room: float) -> bool:
+    """Guesses are rough, so only an offer far over the room goes unpriced."""
+    return guess <= 2 * room + 20
+
+
 class Fitter:
     """Prices are close estimates. After each round the text is counted, and the last upgrades undone if it is over."""
 
     def __init__(self, budget: int, measure: Callable[[], int]) -> None:
         self.budget, self.tokens, self._measure = budget, measure(), measure
         self._taken: list[tuple[int, Upgrade, Callable[[], None]]] = []
-        self._refused: set[Upgrade] = set()
+        self._tried: set[Upgrade] = set()
         self._last_price = 0
         self._scale = 1.0  # true tokens for each estimated one
 
@@ -46,7 +51,7 @@ class Fitter:
             if self.is_full:
                 return
             room, before = int((self.budget - self.tokens) / self._scale), len(self._taken)
-            waiting = [each for each in waiting if each[1] <= 2 * room + 20 and each[2] not in self._refused]
+            waiting = [each for each in waiting if _may_fit(each[1], room) and each[2] not in self._tried]
             fill(waiting, room, self._price, lambda upgrade: self._take(upgrade, self._last_price), _PATIENCE)
             if len(self._taken) == before:
                 return
@@ -76,7 +81,7 @@ class Fitter:
     def _largest_first(self, offers: Iterable[Offer]) -> list[Upgrade]:
         """One upgrade at each price that may still fit."""
         room = (self.budget - self.tokens) / self._scale + 2
-        by_price = {upgrade.price(): upgrade for _, guess, upgrade in reversed(list(offers)) if guess <= 2 * room + 20}
+        by_price = {upgrade.price(): upgrade for _, guess, upgrade in reversed(list(offers)) if _may_fit(guess, room)}
         return [by_price[price] for price in sorted(by_price, reverse=True) if 0 < price <= room][:_TRADES]
 
     def _undo_to(self, count: int) -> None:
@@ -90,7 +95,7 @@ class Fitter:
 
     def _take(self, upgrade: Upgrade, price: int | None = None) -> None:
         self._taken.append((upgrade.price() if price is None else price, upgrade, upgrade.take()))
-        self._refused.add(upgrade)
+        self._tried.add(upgrade)
 
     def _settle(self) -> None:
         self.tokens = self._measure()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pruner import tokens
 from pruner.errors import PrunerError
 from pruner.index.corpus import Corpus
-from pruner.index.record import CHUNK, is_set_in_body
+from pruner.index.record import CHUNK, rankable
 from pruner.outline import language_for
 from pruner.packing import render
 from pruner.packing.fit import Fitter, Offer
@@ -115,10 +115,8 @@ class Packer:
 
     def _evenly(self, files: list[int]) -> Iterator[tuple[tuple[int, int], float]]:
         for place, file in enumerate(files):
-            symbols = self._corpus.sketch(file).outline.symbols
-            for number, symbol in enumerate(symbols):
-                if not is_set_in_body(symbol, symbols):
-                    yield (file, number), 1e-4 / (1 + place)
+            for number in rankable(self._corpus.sketch(file)):
+                yield (file, number), 1e-4 / (1 + place)
 
     def _scraps(self) -> list[Offer]:
         return [*edge_offers(self.canvas, self._shown()), *self._names(), *self._folders()]
