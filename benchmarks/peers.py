@@ -5,11 +5,10 @@ and `probe/probe`.
 """
 
 import os
-import shutil
 import sys
 from pathlib import Path
 
-from pruner.tokens import bundled
+from tests.vocabularies import as_published
 
 CTXPRUNE = Path(sys.executable).with_name("ctxprune")
 _O200K_CACHE_NAME = "fb374d419588a4632f3f557e76b4b70aebbca790"  # where tiktoken, which aider counts with, looks
@@ -23,7 +22,7 @@ def leave_the_network() -> None:
 
 def environment(home: Path) -> dict[str, str]:
     if not (home / _O200K_CACHE_NAME).exists():
-        shutil.copy(Path(bundled.__file__).with_name("vocabularies") / "o200k_base.tiktoken", home / _O200K_CACHE_NAME)
+        (home / _O200K_CACHE_NAME).write_bytes(as_published("o200k_base"))
     return {
         "PATH": os.environ["PATH"],
         "HOME": str(home),

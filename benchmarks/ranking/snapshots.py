@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from pruner.index.corpus import Corpus
-from pruner.index.record import build_record
+from pruner.index.record import index_text
 from pruner.index.store import Store
 from pruner.index.update import MANIFEST, Manifest, refresh
 from pruner.index.worker import Job
@@ -45,7 +45,7 @@ class _Snapshot(Corpus):
     def _parse(self, jobs: list[Job]) -> None:
         for job in jobs:
             file = self.by_label[job.found.label]
-            self._records[file] = build_record("\n".join([*self.lines(file), ""]), job.found.label)
+            self._records[file] = index_text("\n".join([*self.lines(file), ""]), job.found.label).record
 
 
 @functools.cache

@@ -8,7 +8,7 @@ from math import log, log1p, sqrt
 
 from pruner.history.material import Material
 from pruner.history.passages import CARRIED, Passage
-from pruner.source.words import find_words, terms, word_terms
+from pruner.source.words import find_words, term_list, terms
 
 Row = tuple[float, ...]
 
@@ -97,7 +97,7 @@ class Signals:
                 topic[term] += 1 / sqrt(1 + len(found) / 30) / (1 + self.age(passage) / 20)
         self._topic = defaultdict(float)
         for word, weight in rarity.items():
-            if parts := word_terms(word):
+            if parts := term_list(word):
                 self._topic[word] = weight * sum(topic.get(part, 0) for part in parts) / sqrt(len(parts))
         self._rarity = defaultdict(float, rarity)
 

@@ -7,7 +7,7 @@ a run of encoded (term, entries) pairs, so adding to it is joining bytes.
 import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import msgspec
 
@@ -26,11 +26,11 @@ def bucket_of(term: str) -> int:
     return zlib.crc32(term.encode(errors="replace")) % _BUCKETS
 
 
-def buckets_of(postings: Iterable[tuple[str, "array[int]"]]) -> list[Bucket]:
+def buckets_of(postings: Mapping[str, "array[int]"]) -> list[Bucket]:
     grouped: defaultdict[int, list[bytes]] = defaultdict(list)
-    encode = msgspec.msgpack.Encoder().encode
-    for term, entries in postings:
-        grouped[bucket_of(term)].append(encode((term, entries.tobytes())))
+    pairs = map(msgspec.msgpack.Encoder().encode, zip(postings, map(array.tobytes, postings.values()), strict=True))
+    for number, pair in zip(map(bucket_of, postings), pairs, strict=True):
+        grouped[number].append(pair)
     return [(number, len(pairs), b"".join(pairs)) for number, pairs in sorted(grouped.items())]
 
 

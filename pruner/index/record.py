@@ -1,16 +1,18 @@
 """One file, ready to be ranked: its symbols, their sizes, and where each search term occurs."""
 
-import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pruner.index.bags import Bags, bags_of
 from pruner.outline import language_for, outline
 from pruner.outline.model import Outline, Span, Symbol
 from pruner.source.text import split_lines
-from pruner.source.words import name_terms, terms
+from pruner.source.words import name_terms, term_list
 
 CHUNK = "chunk"
 CALLABLE = frozenset(("function", "method", "property", "test"))
@@ -28,51 +30,37 @@ class Record(Sketch, frozen=True):
     """A sketch can be decoded from a record's bytes, in a fraction of the time."""
 
     lengths: list[int]  # in terms
-    postings: dict[str, list[int]]  # symbol, count, symbol, count…
-    name_postings: dict[str, list[int]]  # the symbols that have the term in their name
+    words: Bags
+    names: Bags
 
 
-def build_record(text: str, label: str, parse: bool = True) -> Record:
+class Indexed(NamedTuple):
+    record: Record
+    counts: Counter[str]  # the file's terms, and under prefixes what it defines and extends
+
+
+def index_text(text: str, label: str, parse: bool = True) -> Indexed:
     lines = split_lines(text)
     language = language_for(label, lines[0] if lines else "")
     found = Outline(language.name if language else None, has_error=bool(language))
     if language and parse:
         found = outline(text, language)
-    return record_of(lines, found)
+    return index_outline(lines, found)
 
 
-def record_of(lines: Sequence[str], found: Outline) -> Record:
-    found = replace(found, symbols=(*found.symbols, *_chunks(lines, found.symbols)))
-    chars, lengths = [], []
-    postings: dict[str, list[int]] = {}
-    for number, spans in enumerate(own_spans(found.symbols)):
-        text = "\n".join(["\n".join(lines[start - 1 : end]) for start, end in spans])
-        counts = terms(text)
-        for term, count in counts.items():
-            if places := postings.get(term):
-                places += number, count
-            else:
-                postings[term] = [number, count]
-        chars.append(len(text) - text.count("    ") * 3)
-        lengths.append(counts.total())
-    in_names: defaultdict[str, list[int]] = defaultdict(list)
-    for number, symbol in enumerate(found.symbols):
-        if symbol.kind != CHUNK:
-            for term in dict.fromkeys(name_terms(symbol.name)):
-                in_names[term].append(number)
-    return Record(found, chars, lengths, postings, dict(in_names))
-
-
-def file_terms(record: Record) -> dict[str, int]:
-    """The file's words, and under prefixes what it defines and extends."""
-    counts = {term: places[1] if len(places) == 2 else sum(places[1::2]) for term, places in record.postings.items()}
-    counts.update({name_term(term): len(symbols) for term, symbols in record.name_postings.items()})
-    for symbol in record.outline.symbols:
-        if symbol.kind != CHUNK:
-            counts[definition_term(symbol.name)] = counts[definition_term(symbol.qualified_name)] = 1
-            for base in symbol.bases:
-                counts[heir_term(base.rpartition(".")[2])] = 1
-    return counts
+def index_outline(lines: Sequence[str], found: Outline) -> Indexed:
+    symbols = (*found.symbols, *_chunks(lines, found.symbols))
+    texts = ["\n".join(["\n".join(lines[start - 1 : end]) for start, end in spans]) for spans in own_spans(symbols)]
+    chars = [len(text) - text.count("    ") * 3 for text in texts]
+    words = list(map(term_list, texts))
+    names = [[*dict.fromkeys(name_terms(symbol.name))] for symbol in found.symbols]
+    counts = Counter(chain(*words, map(name_term, chain(*names))))
+    for symbol in found.symbols:
+        counts[definition_term(symbol.name)] = counts[definition_term(symbol.qualified_name)] = 1
+        for base in symbol.bases:
+            counts[heir_term(base.rpartition(".")[2])] = 1
+    record = Record(replace(found, symbols=symbols), chars, list(map(len, words)), bags_of(words), bags_of(names))
+    return Indexed(record, counts)
 
 
 def definition_term(name: str) -> str:
@@ -121,7 +109,7 @@ def _chunks(lines: Sequence[str], symbols: Sequence[Symbol]) -> Iterator[Symbol]
     start = 1
     for first, last in [*((s.start, s.end) for s in symbols if s.parent < 0), (len(lines) + 1, 0)]:
         for opening, closing in _paragraphs(lines, start, first - 1):
-            yield Symbol(re.sub(r"\s+", " ", lines[opening - 1][:200]).strip()[:40], CHUNK, opening, closing, opening)
+            yield Symbol(" ".join(lines[opening - 1][:200].split())[:40], CHUNK, opening, closing, opening)
         start = max(start, last + 1)
 
 

@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 
 from pruner.index.corpus import Corpus
-from pruner.index.record import Record, file_terms
+from pruner.index.record import Indexed
 from pruner.index.store import Store
 from pruner.index.worker import Document
 from pruner.source.listing import Found
 
 
 class SingleFile(Corpus):
-    def __init__(self, label: str, lines: list[str], record: Record) -> None:
+    def __init__(self, label: str, lines: list[str], indexed: Indexed) -> None:
+        record, self._counts = indexed
         document = Document(1, length=sum(record.lengths))
         super().__init__(Store(None), [(Found(label, b"", "source", True), document)])
-        self._records[0], self._lines[0], self._counts = record, lines, file_terms(record)
+        self._records[0], self._lines[0] = record, lines
         self._store.close()
 
     def postings(self, term: str) -> dict[int, int]:

@@ -85,7 +85,7 @@ class Store:
             for row in self._database.execute("SELECT count, pairs FROM postings")
             for term, entries in _entries(*row).items()
         )
-        buckets = buckets_of(pair for pair in kept if pair[1])
+        buckets = buckets_of({term: entries for term, entries in kept if entries})
         self._database.execute("DELETE FROM postings")
         self.add_postings(buckets)
 

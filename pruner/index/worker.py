@@ -7,8 +7,9 @@ import os
 import sys
 import time
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import BinaryIO
 
 import msgspec
@@ -16,14 +17,14 @@ from msgspec import Struct
 
 from pruner.errors import PrunerError
 from pruner.index.postings import COUNT_BITS, MAX_COUNT, Bucket, buckets_of
-from pruner.index.record import build_record, file_terms, path_term
+from pruner.index.record import index_text, path_term
 from pruner.outline import language_for
 from pruner.source.kinds import reason_to_skip_text
 from pruner.source.listing import Found
 from pruner.source.notebooks import readable
 from pruner.source.secrets import mask
 from pruner.source.text import UnreadableError, decode, read_bytes
-from pruner.source.words import terms
+from pruner.source.words import term_list
 
 STARTED, FINISHED = b".", b"\n"
 SECONDS_A_FILE = 60
@@ -61,7 +62,7 @@ def digest_of(data: bytes) -> bytes:
 
 def read_batch(jobs: Iterable[Job]) -> Batch:
     documents, records = [], {}
-    postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+    postings: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
     for job in jobs:
         found, digest = job.found, b""
         try:
@@ -78,20 +79,21 @@ def read_batch(jobs: Iterable[Job]) -> Batch:
         parse = job.parse
         if job.wants_record:
             try:
-                record = build_record(text, found.label, parse)
+                record, counts = index_text(text, found.label, parse)
             except PrunerError:  # the grammar gave up, so the file takes part in chunks
-                record, parse = build_record(text, found.label, parse=False), False
+                (record, counts), parse = index_text(text, found.label, parse=False), False
             records[job.number] = msgspec.msgpack.encode(record)
-            counts, length = file_terms(record), sum(record.lengths)
+            length = sum(record.lengths)
         else:
-            counts = terms(text)
-            length = counts.total()
+            words = term_list(text)
+            counts, length = Counter(words), len(words)
         documents.append(Document(job.number, digest, len(text), length, text != raw, crashed=not parse))
-        counts.update(dict.fromkeys(map(path_term, terms(os.path.splitext(found.label)[0])), 1))
+        for term in term_list(os.path.splitext(found.label)[0]):
+            counts[path_term(term)] = 1
         shifted = job.number << COUNT_BITS
         for term, count in counts.items():
             postings[term].append(shifted + (count if count < MAX_COUNT else MAX_COUNT))
-    return Batch(documents, records, buckets_of(postings.items()))
+    return Batch(documents, records, buckets_of(postings))
 
 
 def _requested(output: BinaryIO) -> Iterator[Job]:

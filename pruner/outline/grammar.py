@@ -24,6 +24,7 @@ CAPTURES = frozenset(
 _CAPTURE = re.compile(r'"(?:[^"\\]|\\.)*"|;.*|@([\w.]+)')
 _PACK = "tree_sitter_language_pack"
 _CHUNK = 1 << 16
+_TEXT_CHUNK = 128
 DEEPEST = 1000  # matching costs time in proportion to depth
 SECONDS = 3
 BYTES_PER_SECOND = 200_000
@@ -71,14 +72,15 @@ class Grammar:
 
     def parse(self, data: bytes, deadline: Deadline, offset: int = 0) -> Node:
         parser = tree_sitter.Parser(self.syntax)
-        moved = 0
+        moved, size = 0, _CHUNK
         try:
             # Progress is only reported for a source that is read through a callback.
-            tree = parser.parse(lambda at, _: data[at - moved : at - moved + _CHUNK], progress_callback=deadline.passed)
+            tree = parser.parse(lambda at, _: data[at - moved : at - moved + size], progress_callback=deadline.passed)
         except ValueError as error:
             deadline.check()
             raise PrunerError(f"parsing failed: {error}") from error
-        moved = offset  # predicates read a node's text through the same callback
+        # Predicates read a node's text through the same callback, at a cost in proportion to the chunk.
+        moved, size = offset, _TEXT_CHUNK
         return (offset and tree.root_node_with_offset(offset, (0, 0))) or tree.root_node
 
     def matches(self, root: Node, deadline: Deadline) -> list[Match]:

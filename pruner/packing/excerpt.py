@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from pruner import tokens
 from pruner.errors import PrunerError
-from pruner.index.record import CHUNK, record_of
+from pruner.index.record import CHUNK, index_outline
 from pruner.index.single import SingleFile
 from pruner.outline.model import Outline
 from pruner.packing.fit import Fitter
@@ -27,7 +27,7 @@ def excerpt(
     budget: int | str | None,
     tokenizer: str | tokens.Tokenizer | None,
 ) -> Skeleton:
-    ranking = rank_corpus(SingleFile(path.replace("\\", "/"), lines, record_of(lines, found)), task)
+    ranking = rank_corpus(SingleFile(path.replace("\\", "/"), lines, index_outline(lines, found)), task)
     relevant = _relevant(ranking)
     kept = [(ranking.symbol(address).start, ranking.symbol(address).end) for address in relevant]
     folds = tuple(f for f in found.folds if not any(start <= f.start and f.end <= end for start, end in kept))
@@ -62,7 +62,7 @@ def _relevant(ranking: Ranking) -> list[Address]:
     record, task = ranking.corpus.record(0), ranking.query.task
     telling: dict[int, int] = {}
     for term in ranking.query.terms:
-        holders = record.postings.get(term.text, [])[::2]
+        holders = record.words.holders(term.text)
         for number in holders if len(holders) <= max(3, len(record.chars) // 5) else ():
             telling[number] = telling.get(number, 0) + 1
     room, chosen = _MOST_KEPT * sum(record.chars), list[Address]()
@@ -70,7 +70,7 @@ def _relevant(ranking: Ranking) -> list[Address]:
     for address in sorted(ranking.scores, key=ranking.scores.__getitem__, reverse=True):
         symbol, score = ranking.symbol(address), ranking.scores[address]
         is_container = address[1] in parents and symbol.kind not in ("method", "function")
-        named = symbol.name in task.prose_names and len(record.name_postings.get(symbol.name, ())) <= 3
+        named = symbol.name in task.prose_names and len(record.names.holders(symbol.name)) <= 3
         if (
             symbol.kind != CHUNK
             and not is_container

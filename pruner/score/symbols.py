@@ -55,10 +55,10 @@ def _word_signals(query: Query, record: Record) -> dict[str, list[float]]:
         class_lengths[group] += length
     words, covered, class_title = ([0.0] * count for _ in range(3))
     for term, rarity, weight, in_title in query.terms:
-        if not (places := record.postings.get(term)):
+        if not (holders := record.words.holders(term)):
             continue
-        worth, holders = rarity * weight * math.log(1 + 2 * count / len(places)), places[::2]
-        for number, times in zip(holders, places[1::2], strict=True):
+        worth = rarity * weight * math.log(1 + count / len(holders))
+        for number, times in holders.items():
             words[number] += worth * times / (times + damping[number])
         if in_title:
             share, members = rarity / query.title_mass, defaultdict[int, int](int)
@@ -73,7 +73,7 @@ def _word_signals(query: Query, record: Record) -> dict[str, list[float]]:
 def _name_signals(query: Query, record: Record) -> Signals:
     signals: dict[str, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
     for term, rarity, weight, in_title in query.terms:
-        for number in (holders := record.name_postings.get(term, [])):
+        for number in (holders := record.names.holders(term)):
             signals["name_words"][number] += rarity * weight
             if in_title:
                 signals["name_title"][number] += 1 / math.sqrt(len(holders))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pruner.score.places import Place, changes_in, frames_in, mentions_in
-from pruner.source.words import find_words, terms, word_terms
+from pruner.source.words import find_words, name_terms, terms
 
 MAX_TASK_CHARS = 100_000
 _LONGEST_LINE = 2000
@@ -99,8 +99,8 @@ def _asks_for(words: str, heading: str) -> float:
 def _joined(words: list[str]) -> Iterator[str]:
     """Prose says `form field` where code says `form_field` or `formfield`."""
     for first, second in pairwise(words):
-        if (first + second).isascii() and (first + second).isalpha() and word_terms(first) and word_terms(second):
-            yield from (f"{first}_{second}", *word_terms(first + second))
+        if (first + second).isascii() and (first + second).isalpha() and name_terms(first) and name_terms(second):
+            yield from (f"{first}_{second}", *name_terms(first + second))
 
 
 def _without_comments(text: str) -> str:

@@ -1,7 +1,9 @@
 """Masking of tokens, private keys and password-like values. Line numbers never change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import stringzilla
 
 MASK = "<masked-secret>"
 
@@ -58,58 +60,61 @@ _PLACEHOLDER = (
 def mask(text: str, path: str = "") -> str:
     """Replace each secret in place. `path` tells settings files, where values go unquoted, from code."""
     pieces, done = [], 0
-    for start, end in sorted({*_tokens(text), *_key_material(text), *_named_values(text, path)}):
+    plain = text.encode("ascii", "replace")  # one byte for each character, so that places agree
+    for start, end in sorted({*_tokens(text, plain), *_key_material(text, plain), *_named_values(text, plain, path)}):
         if start >= done:
             pieces += [text[done:start], MASK]
         done = max(done, end)
     return "".join([*pieces, text[done:]])
 
 
-def _places(text: str, literal: str) -> Iterator[int]:
-    at = text.find(literal)
-    while at >= 0:
-        yield at
-        at = text.find(literal, at + len(literal))
+def _places(plain: bytes, literals: Iterable[str]) -> Iterator[tuple[str, int]]:
+    find = stringzilla.find  # some twenty times as quick as `str.find`
+    for literal in literals:
+        at = find(plain, literal)
+        while at >= 0:
+            yield literal, at
+            at = find(plain, literal, at + len(literal))
 
 
-def _tokens(text: str) -> Iterator[tuple[int, int]]:
-    for literal, pattern in _TOKENS.items():
-        for at in _places(text, literal):
-            starts_word = not text[at - 1 : at].isalnum() or text[at - 2 : at - 1] == "\\"
-            if starts_word and (match := re.compile(pattern).match(text, at)):
-                yield match.span(match.lastindex or 0)
+def _tokens(text: str, plain: bytes) -> Iterator[tuple[int, int]]:
+    for literal, at in _places(plain, _TOKENS):
+        starts_word = not text[at - 1 : at].isalnum() or text[at - 2 : at - 1] == "\\"
+        if starts_word and (match := re.compile(_TOKENS[literal]).match(text, at)):
+            yield match.span(match.lastindex or 0)
     for sign, pattern in (("://", _URL_PASSWORD), ("assword=", _CONNECTION_PASSWORD), ("wd=", _CONNECTION_PASSWORD)):
-        for match in re.finditer(pattern, text) if sign in text else ():
+        for match in re.finditer(pattern, text) if stringzilla.contains(plain, sign) else ():
             if not re.search(_PLACEHOLDER, match[1]):
                 yield match.span(1)
 
 
-def _key_material(text: str) -> Iterator[tuple[int, int]]:
-    if "PRIVATE KEY" in text:
+def _key_material(text: str, plain: bytes) -> Iterator[tuple[int, int]]:
+    if stringzilla.contains(plain, "PRIVATE KEY"):
         for block in re.finditer(_KEY_BLOCK, text):
             runs = [run.span() for run in re.compile(_KEY_MATERIAL).finditer(text, *block.span(1))]
             if any(end - start >= 40 for start, end in runs):
                 yield from runs
 
 
-def _named_values(text: str, path: str) -> Iterator[tuple[int, int]]:
+def _named_values(text: str, plain: bytes, path: str) -> Iterator[tuple[int, int]]:
+    places = [at for _, at in _places(plain.lower(), ("pass", "pwd", "secret", "token", "key", "credential"))]
+    if not places:
+        return
     lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
-    is_settings = bool(re.search(_SETTINGS_FILE, path))
     quoted, bare = re.compile(_QUOTED), re.compile(_BARE)
-    for word in ("pass", "pwd", "secret", "token", "key", "credential"):
-        for at in _places(lowered, word):
-            if match := quoted.match(lowered, at):
-                span, assigned = match.span(7), bool(match[2])
-                # `"KEY", "value"` and `KEY "value"` name a value only in an environment look-up or a #define.
-                opener = r"env[\w.]*\(\s*[\"']\w*$" if match[4] else r"#\s*define\s+\w*$" if match[5] else ""
-                if not re.search(opener, lowered[max(0, at - 60) : at]):
-                    continue
-            elif (match := bare.match(lowered, at)) and (is_settings or _is_variable(text, match)):
-                span, assigned = match.span(3), False
-            else:
+    for at in places:
+        if match := quoted.match(lowered, at):
+            span, assigned = match.span(7), bool(match[2])
+            # `"KEY", "value"` and `KEY "value"` name a value only in an environment look-up or a #define.
+            opener = r"env[\w.]*\(\s*[\"']\w*$" if match[4] else r"#\s*define\s+\w*$" if match[5] else ""
+            if not re.search(opener, lowered[max(0, at - 60) : at]):
                 continue
-            if _is_secret(text[max(0, at - 30) : at], text[at : match.end(1)], text[slice(*span)], assigned):
-                yield span
+        elif (match := bare.match(lowered, at)) and (_is_variable(text, match) or re.search(_SETTINGS_FILE, path)):
+            span, assigned = match.span(3), False
+        else:
+            continue
+        if _is_secret(text[max(0, at - 30) : at], text[at : match.end(1)], text[slice(*span)], assigned):
+            yield span
 
 
 def _is_variable(text: str, match: re.Match[str]) -> bool:

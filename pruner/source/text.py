@@ -23,7 +23,8 @@ class UnreadableError(PrunerError):
 
 def decode(data: bytes, name: str = "input") -> str:
     """Text in any common encoding, with every kind of line end made `\\n`."""
-    return _characters(data, name).replace("\r\n", "\n").replace("\r", "\n")
+    text = _characters(data, name)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _characters(data: bytes, name: str) -> str:

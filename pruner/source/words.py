@@ -1,18 +1,22 @@
 """Text to search terms: stemmed sub-words, whole compound names, and pairs of CJK characters."""
 
-import functools
 import re
+import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from functools import reduce
+from operator import add, iadd
 
 import Stemmer
 
+from pruner.memo import Memo
+
 _WORD = re.compile(r"\w+")
-_BLANK_NON_WORDS = bytes(code if _WORD.match(chr(code)) else 32 for code in range(256))
+_BLANK_NON_WORDS = bytes(code if code > 127 or _WORD.match(chr(code)) else 32 for code in range(256))
 _SUB_WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
-_CJK = r"([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)"
+_CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_RUNS = rf"((?:(?=\w)[{_CJK}])+)|([^\W{_CJK}]+)"
 _LONGEST_WORD = 80
 
 
@@ -30,49 +34,52 @@ _STOP_WORDS = frozenset(
 )
 
 
-class _Terms(dict[str, tuple[str, ...]]):
-    """Each word's terms, worked out once."""
-
-    def __init__(self) -> None:
-        self._stemmer = Stemmer.Stemmer("english", 0)
-        self._lock = threading.Lock()  # a stemmer is not thread-safe
-        self._stem = functools.lru_cache(100_000)(self._stem_of)
-
-    def __missing__(self, word: str) -> tuple[str, ...]:
-        if len(self) > 300_000:
-            self.clear()
-        self[word] = found = self._of_name(word) if word.isascii() else tuple(self._of_script(word))
-        return found
-
-    def _of_name(self, word: str) -> tuple[str, ...]:
-        if len(word) > _LONGEST_WORD:
-            return ()
-        parts = _SUB_WORDS.findall(word)
-        stems = tuple(filter(None, map(self._stem, parts)))
-        return (*stems, "_".join(parts).lower()) if len(parts) > 1 else stems
-
-    def _stem_of(self, part: str) -> str:
-        with self._lock:
-            part = part.lower()
-            return str(self._stemmer.stemWord(part)) if len(part) > 1 and part not in _STOP_WORDS else ""
-
-    def _of_script(self, word: str) -> Iterator[str]:
-        for index, run in enumerate(re.split(_CJK, word)):
-            if index % 2:
-                yield from (run[at : at + 2] for at in range(max(1, len(run) - 1)))
-            elif run.isascii():
-                yield from self._of_name(run)
-            else:
-                yield from (part for part in run.lower().split("_") if 1 < len(part) <= _LONGEST_WORD)
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()  # a stemmer is not thread-safe
 
 
-word_terms = _Terms().__getitem__
+@Memo
+def _stems(part: str) -> str:
+    part = part.lower()
+    if len(part) < 2 or part in _STOP_WORDS:
+        return ""
+    with _stemmer_lock:
+        return sys.intern(_stemmer.stemWord(part))
+
+
+def _of_name(word: str) -> tuple[str, ...]:
+    if len(word) > _LONGEST_WORD:
+        return ()
+    parts = _SUB_WORDS.findall(word)
+    stems = filter(None, map(_stems.__getitem__, parts))
+    return (*stems, "_".join(parts).lower()) if len(parts) > 1 else (*stems,)
+
+
+def _of_script(text: str) -> Iterator[str]:
+    for cjk, run in re.findall(_RUNS, text):
+        if cjk:
+            yield from map(add, cjk, cjk[1:]) if len(cjk) > 1 else cjk
+        elif run.isascii():
+            yield from _of_name(run)
+        else:
+            yield from [part for part in run.lower().split("_") if 1 < len(part) <= _LONGEST_WORD]
+
+
+@Memo
+def _terms(run: bytes) -> tuple[str, ...]:
+    """`run` is one word, or several if signs outside ASCII part them."""
+    return _of_name(run.decode()) if run.isascii() else tuple(_of_script(run.decode()))
+
+
+def term_list(text: str) -> list[str]:
+    """`getUserIds` and `get_user_ids` both give `get`, `user`, `id` and `get_user_ids`."""
+    runs = text.encode(errors="replace").translate(_BLANK_NON_WORDS).split()
+    return reduce(iadd, map(_terms.__getitem__, runs), [])
 
 
 def terms(text: str) -> Counter[str]:
-    """`getUserIds` and `get_user_ids` both give `get`, `user`, `id` and `get_user_ids`."""
-    return Counter(chain.from_iterable(map(word_terms, find_words(text))))
+    return Counter(term_list(text))
 
 
 def name_terms(name: str) -> tuple[str, ...]:
-    return word_terms(name) if name.isidentifier() else tuple(terms(name))
+    return _terms[name.encode()] if name.isidentifier() else tuple(terms(name))

@@ -1,4 +1,4 @@
-import inspect
+import hashlib
 from pathlib import Path
 
 import pytest
@@ -9,9 +9,10 @@ from tiktoken.load import load_tiktoken_bpe
 from tiktoken_ext import openai_public
 
 from pruner import PrunerError, tokens
-from pruner.tokens.bundled import VOCABULARIES, BundledTokenizer
+from pruner.tokens.bundled import BundledTokenizer
+from pruner.tokens.vocabulary import FOLDER, NO_RANK, Vocabulary
+from tests.vocabularies import as_published
 
-FOLDER = Path(tokens.__file__).with_name("vocabularies")
 PIECES = [
     "def",
     " getHTTPResponse",
@@ -28,20 +29,22 @@ PIECES = [
     "面积",
     "📦",
     "\x1c",
+    *"/\r\f\x85\xa0\u2028\u0301\u200dſǅʰ²'",
 ]
 
 
 @pytest.fixture(scope="module", params=tokens.BUNDLED)
 def pair(request):
     """Ours, and tiktoken's own definition, which checks our file against its hash."""
+
+    def load(_url, expected_hash):
+        assert hashlib.sha256(as_published(request.param)).hexdigest() == expected_hash
+        return load_tiktoken_bpe(f"{FOLDER}/{request.param}.tiktoken")
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TIKTOKEN_CACHE_DIR", "")
-        path = str(FOLDER / f"{request.param}.tiktoken")
-        patch.setattr(
-            openai_public, "load_tiktoken_bpe", lambda _, expected_hash: load_tiktoken_bpe(path, expected_hash)
-        )
+        patch.setattr(openai_public, "load_tiktoken_bpe", load)
         definition = getattr(openai_public, request.param)()
-    assert VOCABULARIES[request.param][0] in inspect.getsource(openai_public)
     return BundledTokenizer(request.param), tiktoken.Encoding(**definition)
 
 
@@ -50,6 +53,13 @@ def pair(request):
 def test_counts_are_tiktokens(pair, pieces):
     ours, theirs = pair
     assert ours.count("".join(pieces)) == len(theirs.encode_ordinary("".join(pieces)))
+
+
+@pytest.mark.parametrize("name", tokens.BUNDLED)
+def test_every_token_is_found_in_its_file(name):
+    vocabulary = Vocabulary(name)
+    assert all(vocabulary[token] == rank for token, rank in vocabulary.whole().items())
+    assert vocabulary[bytes(9)] == vocabulary[b"\xff" * 9] == NO_RANK
 
 
 def test_long_texts_are_exact_and_long_runs_are_never_undercounted(pair):
