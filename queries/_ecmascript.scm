@@ -6,7 +6,7 @@
 ; super: super
 
 ; Shared by JavaScript, TypeScript and TSX. Where two patterns capture one name, the earlier wins.
-; `(_ field: …)` stands for the one node type that has those fields, and is far quicker to compile.
+; Many nodes are told by their fields and not their type, which is far quicker to compile.
 
 (function_declaration name: (_) @name) @definition.function
 (generator_function_declaration name: (_) @name) @definition.function
@@ -20,25 +20,20 @@
 (pair key: (_) @name value: [(arrow_function) (function_expression) (generator_function)]) @definition.method
 (pair key: (_) @name value: (_ consequence: [(arrow_function) (function_expression)])) @definition.method
 
-((assignment_expression
-  left: (_
-    object: (_ object: (identifier) @owner property: (_) @_prototype)
-    property: (_) @name)
-  right: [(arrow_function) (function_expression) (generator_function)]) @definition.method
+([left: (_ object: (_ object: (identifier) @owner property: (_) @_prototype) property: (_) @name)] @definition.method
+  . "=" right: [(arrow_function) (function_expression) (generator_function)] @definition.method
   (#eq? @_prototype "prototype"))
 (assignment_expression left: (_ object: (this) property: (_) @name)) @definition.attribute
 (assignment_expression
-  left: [(identifier) @name (_ property: (_) @name) (subscript_expression index: (_) @name)]
+  left: [(identifier) @name (_ property: (_) @name) (_ index: (_) @name)]
   right: [(arrow_function) (function_expression) (generator_function)]) @definition.function
-(assignment_expression left: (_ property: (_) @name) right: (class)) @definition.class
+([left: (_ property: (_) @name)] @definition.class . "=" right: (class) @definition.class)
 ((assignment_expression left: (_ object: (_) @_exports property: (_) @name)) @definition.variable
   (#any-of? @_exports "exports" "module.exports"))
-((assignment_expression left: (_ object: (identifier) @_exports @export))
-  (#any-of? @_exports "exports" "module"))
+([left: (_ object: (identifier) @_exports @export)] . "=" (#any-of? @_exports "exports" "module"))
 
-(assignment_expression
-  left: (_ property: (_) @name)
-  right: (assignment_expression right: [(function_expression) (assignment_expression)])) @definition.function
+([left: (_ property: (_) @name)] @definition.function
+  . "=" right: (_ "=" right: [(function_expression) (assignment_expression)]) @definition.function)
 (variable_declarator
   name: (identifier) @name
   value: (_
@@ -47,7 +42,7 @@
 ; A component or function inside a wrapper, such as memo(() => …).
 ((variable_declarator
   name: (identifier) @name
-  value: (call_expression
+  value: (_
     function: (_) @_wrapper
     arguments: (arguments . [(arrow_function) (function_expression)]))) @definition.function
   (#match? @_wrapper "^(React\\.)?(memo|forwardRef|useCallback)$"))
@@ -61,21 +56,14 @@
   (#set! name "default"))
 ((export_statement value: (class) @definition.class) (#set! name "default"))
 
-((_
-  function: [
-    (identifier) @_test
-    (_ object: (identifier) @_test)
-    (_ function: (_ object: (identifier) @_test))]
-  arguments: (arguments . [(string) (template_string)] @name [(arrow_function) (function_expression)])) @definition.test
+([function: (_ !object !function) @_test
+  function: (_ object: (identifier) @_test)
+  function: (_ function: (_ object: (identifier) @_test))] @definition.test
+  arguments: (_ . [(string) (template_string)] @name [(arrow_function) (function_expression)]) @definition.test
   (#any-of? @_test "describe" "it" "test" "suite" "context" "bench"))
 
-(function_declaration body: (_) @body)
-(generator_function_declaration body: (_) @body)
-(function_expression body: (_) @body)
-(generator_function body: (_) @body)
-(method_definition body: (_) @body)
-(arrow_function body: (statement_block) @body)
-(arrow_function body: (_) @value)
+([parameters: (_)] body: (statement_block) @body)
+([parameters: (_) parameter: (_)] "=>" body: [(statement_block) @body @value (_) @value])
 (class_static_block body: (_) @body)
 (class_body) @members
 [(statement_block) (switch_body)] @block
@@ -91,11 +79,9 @@
 (export_specifier name: (_) @export.name)
 (export_statement value: (identifier) @export.name)
 (export_statement value: (object . (shorthand_property_identifier)) @members)
-((assignment_expression left: (member_expression) @_exports right: (object) @members) (#eq? @_exports "module.exports"))
-((assignment_expression
-  left: (member_expression) @_exports
-  right: [(identifier) @export.name (object (shorthand_property_identifier) @export.name)])
+([left: (_) @_exports] . "=" right: (object) @members (#eq? @_exports "module.exports"))
+([left: (_) @_exports] . "=" right: [(identifier) @export.name (object (shorthand_property_identifier) @export.name)]
   (#eq? @_exports "module.exports"))
 
-(_ function: [(identifier) @reference.call (_ property: (_) @reference.call)])
-(new_expression constructor: [(identifier) @reference.call (_ property: (_) @reference.call)])
+function: [(identifier) @reference.call (_ property: (_) @reference.call)]
+constructor: [(identifier) @reference.call (_ property: (_) @reference.call)]

@@ -13,51 +13,49 @@
 
 ; The grammar is not shown conditions, the insides of macros, or macros used as attributes.
 
+; Inner declarators are told by their fields and not their type, which is far quicker to compile.
 (function_definition
   declarator: [
     (parenthesized_declarator (identifier) @name)
-    (function_declarator declarator: [(identifier) @name (parenthesized_declarator (identifier) @name)])
+    (_ declarator: [(identifier) @name (_ . "(" . (identifier) @name . ")")] parameters: (_))
     (_ declarator: [
-      (function_declarator declarator: (identifier) @name)
-      (_ declarator: (function_declarator declarator: (identifier) @name))])]) @definition.function
+      (_ declarator: (identifier) @name parameters: (_))
+      (_ declarator: (_ declarator: (identifier) @name parameters: (_)))])]) @definition.function
 (declaration
   declarator: [
-    (function_declarator declarator: (identifier) @name)
+    (_ declarator: (identifier) @name parameters: (_))
     (_ declarator: [
-      (function_declarator declarator: (identifier) @name)
-      (_ declarator: (function_declarator declarator: (identifier) @name))])]) @definition.function
-(type_definition type: (struct_specifier body: (_)) declarator: (type_identifier) @name) @definition.struct
-(type_definition type: (enum_specifier body: (_)) declarator: (type_identifier) @name) @definition.enum
+      (_ declarator: (identifier) @name parameters: (_))
+      (_ declarator: (_ declarator: (identifier) @name parameters: (_)))])]) @definition.function
+(type_definition type: (_ "struct" body: (_)) declarator: (type_identifier) @name) @definition.struct
+(type_definition type: (_ "enum" body: (_)) declarator: (type_identifier) @name) @definition.enum
 (type_definition
   declarator: [
     (type_identifier) @name
     (primitive_type) @name
     (_ declarator: [
       (type_identifier) @name
-      (parenthesized_declarator [(type_identifier) @name (pointer_declarator declarator: (_) @name)])
-      (function_declarator declarator: (parenthesized_declarator (pointer_declarator declarator: (_) @name)))])]) @definition.type
+      (_ . "(" [(type_identifier) @name (_ "*" declarator: (_) @name)])
+      (_ declarator: (_ . "(" (_ "*" declarator: (_) @name)) parameters: (_))])]) @definition.type
 (struct_specifier name: (_) @name body: (_)) @definition.struct
 (union_specifier name: (_) @name body: (_)) @definition.union
 (enum_specifier name: (_) @name body: (_)) @definition.enum
 (field_declaration
   declarator: [
     (field_identifier) @name
-    (pointer_declarator declarator: (field_identifier) @name)
-    (array_declarator declarator: (field_identifier) @name)
-    (function_declarator declarator: (parenthesized_declarator (pointer_declarator declarator: (_) @name)))]) @definition.field
+    (_ declarator: (field_identifier) @name !parameters)
+    (_ . ["&" "&&"] (field_identifier) @name)
+    (_ declarator: (_ . "(" (_ "*" declarator: (_) @name)) parameters: (_))]) @definition.field
 (declaration
   declarator: [
     (identifier) @name
-    (pointer_declarator declarator: (identifier) @name)
-    (array_declarator declarator: (identifier) @name)
-    (init_declarator declarator: [
-      (identifier) @name
-      (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)])])]) @definition.variable
+    (_ declarator: (identifier) @name !parameters)
+    (_ declarator: (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)]) value: (_))]) @definition.variable
 (preproc_function_def name: (_) @name) @definition.macro
 (preproc_def name: (_) @name value: (_)) @definition.constant
 
 ; With no parameter list, or with `;` after it, this is a type or namespace that a macro hides from the grammar.
-(function_definition declarator: (identifier) body: (_) @members)
+([type: (_)] declarator: (identifier) body: (_) @members)
 ((function_definition
   .
   [(type_identifier) @_macro (_ declarator: (identifier) @_macro)]
@@ -74,5 +72,5 @@
 (preproc_include) @import @keep
 ((storage_class_specifier) @private (#eq? @private "static"))
 
-(call_expression function: [(identifier) @reference.call (field_expression field: (_) @reference.call)])
+function: [(identifier) @reference.call (_ field: (_) @reference.call)]
 (type_identifier) @reference.type

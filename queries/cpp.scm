@@ -5,48 +5,43 @@
 ; self: this
 
 ((function_definition
-  declarator: (function_declarator
-    declarator: (identifier) @_test
-    parameters: (parameter_list . (_) @owner . (_) @name .))) @definition.test
+  declarator: (_ declarator: (identifier) @_test parameters: (_ . (_) @owner . (_) @name .))) @definition.test
   (#match? @_test "^(TYPED_)?TEST(_[FP])?$"))
 (function_definition
   declarator: [
-    (function_declarator declarator: [
-      (field_identifier) (qualified_identifier) (destructor_name) (operator_name) (template_function)] @name)
-    (_ (function_declarator declarator: [
-      (identifier) (field_identifier) (qualified_identifier) (operator_name) (template_function)] @name))
-    (_ (_ (function_declarator declarator: [(identifier) (field_identifier) (qualified_identifier)] @name)))]) @definition.function
-(function_definition declarator: (operator_cast "operator" @name type: (_) @name)) @definition.function
-(function_definition declarator: (qualified_identifier name: (operator_cast)) @name) @definition.function
+    (_ declarator: [(field_identifier) (qualified_identifier) (destructor_name) (operator_name) (template_function)] @name
+      parameters: (_))
+    (_ (_ declarator: [(identifier) (field_identifier) (qualified_identifier) (operator_name) (template_function)] @name
+      parameters: (_)))
+    (_ (_ (_ declarator: [(identifier) (field_identifier) (qualified_identifier)] @name parameters: (_))))
+    (_ . "operator" @name type: (_) @name)
+    (_ name: (operator_cast)) @name]) @definition.function
 (field_declaration
   declarator: [
-    (function_declarator declarator: [(field_identifier) (operator_name)] @name)
-    (_ (function_declarator declarator: [(field_identifier) (operator_name)] @name))]) @definition.function
+    (_ declarator: [(field_identifier) (operator_name)] @name parameters: (_))
+    (_ (_ declarator: [(field_identifier) (operator_name)] @name parameters: (_)))]) @definition.function
 (declaration
   declarator: [
-    (function_declarator declarator: [(destructor_name) (operator_name) (qualified_identifier)] @name)
-    (reference_declarator (function_declarator declarator: (_) @name))]) @definition.function
+    (_ declarator: [(destructor_name) (operator_name) (qualified_identifier)] @name parameters: (_))
+    (_ . ["&" "&&"] (_ declarator: (_) @name parameters: (_)))]) @definition.function
 (class_specifier name: (_) @name body: (_)) @definition.class
 (namespace_definition name: (_) @name) @definition.namespace
 (alias_declaration name: (_) @name) @definition.type
 (concept_definition name: (_) @name) @definition.type
-(field_declaration declarator: (reference_declarator (field_identifier) @name)) @definition.field
 
 (base_class_clause [
   (type_identifier) @reference.base
-  (template_type name: (_) @reference.base)
-  (qualified_identifier name: [(type_identifier) @reference.base (template_type name: (_) @reference.base)])])
+  (_ name: [(type_identifier) @reference.base (_ name: (_) @reference.base arguments: (_))])])
 
-(function_definition declarator: [(qualified_identifier) (template_function)] body: (_) @members)
+([type: (_)] declarator: [(qualified_identifier) (template_function)] body: (_) @members)
 (lambda_expression body: (_) @body)
-(function_definition (try_statement body: (_) @body))
+([declarator: (_)] (_ . "try" body: (_) @body))
 (declaration_list) @members
 (raw_string_literal) @text
 (template_parameter_list) @attribute
 ((access_specifier) @private.section (#eq? @private.section "private"))
 ((access_specifier) @public.section (#not-eq? @public.section "private"))
 
-(call_expression
-  function: [
-    (template_function name: (_) @reference.call)
-    (qualified_identifier name: [(identifier) @reference.call (qualified_identifier name: (identifier) @reference.call)])])
+function: [
+  (_ name: (identifier) @reference.call)
+  (_ name: (_ scope: (_) name: (identifier) @reference.call))]

@@ -4,4 +4,4 @@
 
 (field_definition property: (_) @name value: [(arrow_function) (function_expression)]) @definition.method
 (field_definition property: (_) @name) @definition.field
-(class_heritage [(identifier) @reference.base (member_expression property: (_) @reference.base)])
+(class_heritage [(identifier) @reference.base (_ property: (_) @reference.base)])

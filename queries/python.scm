@@ -14,14 +14,14 @@
 (class_definition name: (_) @name body: (_) @members) @definition.class
 (type_alias_statement . (type [(identifier) @name (generic_type (identifier) @name)])) @definition.type
 (assignment left: [(identifier) @name (pattern_list (identifier) @name)]) @definition.variable
-((assignment left: (attribute object: (identifier) @_self attribute: (_) @name)) @definition.attribute
+((assignment left: (_ object: (identifier) @_self attribute: (_) @name)) @definition.attribute
   (#eq? @_self "self"))
 
 (class_definition
   superclasses: (argument_list [
     (identifier) @reference.base
-    (attribute attribute: (_) @reference.base)
-    (subscript value: [(identifier) @reference.base (attribute attribute: (_) @reference.base)])]))
+    (_ attribute: (_) @reference.base)
+    (subscript value: [(identifier) @reference.base (_ attribute: (_) @reference.base)])]))
 
 (decorator) @attribute
 (comment) @comment
@@ -39,9 +39,9 @@
 ([(assignment left: (identifier) @_all right: (_ (string) @export.name) @keep)
   (augmented_assignment left: (identifier) @_all right: (_ (string) @export.name) @keep)]
   (#eq? @_all "__all__"))
-((class_definition body: (block (assignment left: (identifier) @_slots right: (_) @keep))) (#eq? @_slots "__slots__"))
+((class_definition body: (_ (assignment left: (identifier) @_slots right: (_) @keep))) (#eq? @_slots "__slots__"))
 
-(call function: [(identifier) @reference.call (attribute attribute: (_) @reference.call)])
-(decorator [(identifier) @reference.call (attribute attribute: (_) @reference.call)])
-(type [(identifier) @reference.type (attribute attribute: (_) @reference.type)])
+function: [(identifier) @reference.call (_ attribute: (_) @reference.call)]
+(decorator [(identifier) @reference.call (_ attribute: (_) @reference.call)])
+(type [(identifier) @reference.type (_ attribute: (_) @reference.type)])
 (generic_type (identifier) @reference.type)

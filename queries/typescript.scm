@@ -13,11 +13,11 @@
 (abstract_method_signature name: (_) @name) @definition.method
 (method_signature name: (_) @name) @definition.method
 (interface_body (property_signature name: (_) @name) @definition.field)
-(public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @definition.method
+(class_body (_ name: (_) @name value: [(arrow_function) (function_expression)]) @definition.method)
 (public_field_definition name: (_) @name) @definition.field
 ((accessibility_modifier) @private (#eq? @private "private"))
 
-(extends_clause value: [(identifier) @reference.base (member_expression property: (_) @reference.base)])
+(extends_clause value: [(identifier) @reference.base (_ property: (_) @reference.base)])
 (implements_clause [(type_identifier) @reference.base (generic_type name: (type_identifier) @reference.base)])
 (extends_type_clause type: [(type_identifier) @reference.base (generic_type name: (type_identifier) @reference.base)])
 
