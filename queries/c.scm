@@ -1,13 +1,17 @@
 ; extensions: .c .h
 ; comment: /* {} */
-; ignore: \b(?:class|struct|union)((?: (?:\w+\([^()\n]*\)|[A-Z][A-Z0-9_]+)){1,4}) (?!final\b)\w+(?: final)?\s*(?:\{|:[^:])
-; ignore-on-error: ^[ \t]*#[ \t]*(?:if|ifdef|ifndef|elif|else|endif)\b(?:.*\\\n)*.*
-; ignore-on-error: ^[ \t]*#[ \t]*define \w+(?:\([^()]*\))?((?:.*\\\n)+)
-; ignore-on-error: ^[ \t]*(?:static |inline |extern )*([A-Z][A-Z0-9_]{2,}) (?=\w[\w:<> ]{0,80}[ *&\n]+[\w:]+\()
-; ignore-on-error: ^[ \t]*[A-Z]+_[A-Z0-9_]+$
-; ignore-on-error: ^[ \t]*([A-Z]+_[A-Z0-9_]+) (?=template\b|class\b|struct\b|operator\b)
-; ignore-on-error: ^(?![ \t]*return\b)[^=\n]{1,200}\)(?: const)?\s+([A-Z]+_[A-Z0-9_]+\([^()]*\))(?=\s*[;{])
+; ignore: (?:class|struct|union)((?: (?:\w+\([^()\n]*\)|[A-Z][A-Z0-9_]+)){1,4}) (?!final\b)\w+(?: final)?\s*(?:\{|:[^:])
+; ignore: \n(?=[A-Z_])(?:[A-Z0-9_]*_(?:BEGIN|END)(?:_[A-Z0-9_]+)?|(?:BEGIN|END)_[A-Z0-9_]+)$
+; ignore: \n[ \t]*+((?:[A-Z]++_[A-Z0-9_]++ ){1,3})(?=(?:extern|static|inline|constexpr|thread_local|explicit|virtual|friend|template|class|struct|void|bool|int|auto)\b)
+; ignore: \* ?+([A-Za-z]*+_\w++) (?=[A-Z_]*+[a-z])
+; ignore: \)(?: const| noexcept)*+\s++([A-Z]++_[A-Z0-9_]++)(?= ?\{)
+; ignore-on-error: \n[ \t]*+#[ \t]*(?:if|ifdef|ifndef|elif|else|endif)\b(?:.*\\\n)*.*
+; ignore-on-error: \n[ \t]*+#[ \t]*define \w+(?:\([^()]*\))?((?:.*\\\n)+)
+; ignore-on-error: \n[ \t]*+(?:static |inline |extern )*+([A-Z][A-Z0-9_]{2,}) (?=\w[\w:<> ]{0,80}[ *&\n]+[\w:]+\()
+; ignore-on-error: \n[ \t]*+[A-Z]++_[A-Z0-9_]++(?:$|(?= operator\b))
+; ignore-on-error: \n(?![ \t]*+return\b)[^=\n]{1,200}\)(?: const)?\s+([A-Z]+_[A-Z0-9_]+\([^()]*\))(?=\s*[;{])
 ; ignore-on-error: \(([A-Z]+) ?\* ?\w+\)\s*\(
+; harmless-error: (?:[^\n{}()"']|\([^\n{}()"']*+\))*+
 ; leads-on: [\w \t*&:<>,]*[\w*&>]|template\s*<.*>
 ; unindented: #.*|\w+(?: \w+)?:(?:\s.*)?
 
@@ -55,7 +59,7 @@
 (preproc_def name: (_) @name value: (_)) @definition.constant
 
 ; With no parameter list, or with `;` after it, this is a type or namespace that a macro hides from the grammar.
-([type: (_)] declarator: (identifier) body: (_) @members)
+([type: (_)] declarator: (identifier) . body: (_) @members)
 ((function_definition
   .
   [(type_identifier) @_macro (_ declarator: (identifier) @_macro)]

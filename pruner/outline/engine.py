@@ -32,7 +32,7 @@ def _build(lines: Lines, language: Language, job: Job, *, embeds: bool) -> Outli
     guests = {extent: guest for _, extent, name in embedded if (guest := find_language(name))}
     pinned = [*scopes.pinned, *guests, *((each.lead, each.end) for each in scopes.definitions)]
     pinned.sort(key=lambda extent: (extent[0], -extent[1]))
-    folder = Folder(lines, pinned, leading.comments)
+    folder = Folder(lines, pinned, leading.comments, language)
     for region in scopes.regions:
         folder.fold_region(region)
     folder.fold_docs(captures.nodes["doc"], captures.nodes["members"])

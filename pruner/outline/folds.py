@@ -8,8 +8,10 @@ from typing import Literal
 from tree_sitter import Node
 
 from pruner.outline.captures import CALLABLES, Definition
+from pruner.outline.languages import Language
 from pruner.outline.lines import Lines
 from pruner.outline.model import Fold
+from pruner.outline.recovery import is_broken
 from pruner.outline.scopes import Region
 
 LONG_LITERAL = 8  # lines; shorter tables and top-level blocks are worth reading
@@ -24,8 +26,9 @@ Kind = Literal["body", "literal", "comment"]
 class Folder:
     """Marks each hidden row with the fold that hides it, from the outside in."""
 
-    def __init__(self, lines: Lines, pinned: list[tuple[int, int]], comments: dict[int, int]) -> None:
+    def __init__(self, lines: Lines, pinned: list[tuple[int, int]], comments: dict[int, int], language: Language) -> None:
         self._lines = lines
+        self._language = language
         self._pinned = pinned
         self._comments = comments
         self.hidden = bytearray(len(lines.lines) + 1)
@@ -40,7 +43,7 @@ class Folder:
         shortest = (1 if is_code else 2) if region.in_body else LONG_LITERAL
         if last - first + 1 < shortest or (self.hidden[first] and self.hidden[last]):
             return
-        if node.has_error and not self._is_surely_a_body(region):
+        if node.has_error and is_broken(node, self._language) and not self._is_surely_a_body(region):
             return
         first, last = self._inside_code(node, first, last) if is_code else self._inside_literal(node, first, last)
         for top, bottom in self._runs(region, first, last):

@@ -112,9 +112,9 @@ def check_captures(captures: set[str], language: Language) -> None:
 
 def _check_expressions(language: Language) -> None:
     names = (language.constructors, language.private_names, language.exported_names, language.constant_names)
-    layout = (language.unindented, language.indented, language.leads_on, language.prologue)
+    layout = (language.harmless_error, language.unindented, language.indented, language.leads_on, language.prologue)
     try:
-        for expression in (*names, language.ignore, language.ignore_on_error, *layout):
+        for expression in (*names, *language.ignore, *language.ignore_on_error, *layout):
             re.compile(expression)
     except re.error as error:
         raise PrunerError(f"{language.name}.scm: bad setting {error.pattern!r}: {error}") from error

@@ -16,6 +16,7 @@ _SETTING = re.compile(r"^; ([a-z-]+): (.*?)\s*$", re.MULTILINE)
 _HEADER = re.compile(r"(?:;.*\n)*")
 _SHEBANG = re.compile(r"#!\s*(?:\S*/)?(?:env\s+(?:-\S+\s+|\w+=\S*\s+)*)?([A-Za-z_-]+)")
 _WORD_LISTS = {"extensions", "filenames", "shebangs", "inherits", "self", "super"}
+_PATTERN_LISTS = {"ignore", "ignore-on-error"}
 _NOT_INHERITED = {"extensions", "filenames", "shebangs", "claims", "grammar", "inherits"}
 
 
@@ -36,8 +37,9 @@ class Language(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     private_names: str = ""
     exported_names: str = ""
     constant_names: str = ""
-    ignore: str = ""
-    ignore_on_error: str = ""
+    ignore: tuple[str, ...] = ()
+    ignore_on_error: tuple[str, ...] = ()
+    harmless_error: str = ""
     unindented: str = ""
     indented: str = ""
     leads_on: str = ""
@@ -153,6 +155,8 @@ def _settings(name: str, heirs: tuple[str, ...]) -> dict[str, str | list[str]]:
     for key, value in _SETTING.findall(header[0] if header else ""):
         if key in _WORD_LISTS:
             settings[key] = [*settings.get(key, ()), *value.split()]
+        elif key in _PATTERN_LISTS:
+            settings[key] = [*settings.get(key, ()), value]
         else:
             settings[key] = f"{settings[key]}|{value}" if key in settings else value
     for parent in settings.get("inherits", ()):

@@ -30,20 +30,29 @@ def read(lines: Lines, language: Language, job: Job) -> Captures:
     root = grammar.parse(data, deadline)
     captures.has_error = root.has_error
     if root.has_error and recover:
-        noise = "|".join(filter(None, (recovery.CONFLICT_MARKER, language.ignore_on_error)))
-        quiet = Lines(recovery.blank(data, noise))
-        depths = levels(lines, quiet, root, language, deadline)
-        # The first parse is a hint that spares most of the search, but it can mislead.
-        for hint in (root, None):
-            damage = recovery.Search(hint, quiet, depths, grammar, language, deadline).damage
-            root = grammar.parse(recovery.without(quiet, damage, language.filler), deadline)
-            if not _has_wide_error(root, lines):
-                break
-        for each in damage:
-            _read_damage(each, quiet, grammar, captures, deadline)
+        quiet = recovery.blank(data, (recovery.CONFLICT_MARKER, *language.ignore_on_error))
+        root = root if quiet == data else grammar.parse(quiet, deadline)
+        if recovery.is_broken(root, language):
+            root = _read_around_damage(root, lines, Lines(quiet), language, grammar, captures, deadline)
     captures.add(grammar.matches(root, deadline))
     captures.finish()
     return captures
+
+
+def _read_around_damage(
+    root: Node, lines: Lines, quiet: Lines, language: Language, grammar: Grammar, into: Captures, deadline: Deadline
+) -> Node:
+    """Capture the damaged lines, and give a parse of the rest."""
+    depths = levels(lines, quiet, root, language, deadline)
+    # The first parse is a hint that spares most of the search, but it can mislead.
+    for hint in (root, None):
+        damage = recovery.Search(hint, quiet, depths, grammar, language, deadline).damage
+        root = grammar.parse(recovery.without(quiet, damage, language.filler), deadline)
+        if not _has_wide_error(root, lines):
+            break
+    for each in damage:
+        _read_damage(each, quiet, grammar, into, deadline)
+    return root
 
 
 def _has_wide_error(root: Node, lines: Lines) -> bool:

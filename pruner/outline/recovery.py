@@ -6,7 +6,7 @@ lines parse together, is searched in the same way. What is left is damage.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from pruner.outline.grammar import Deadline, Grammar
 from pruner.outline.languages import Language
 from pruner.outline.lines import Lines
 
-CONFLICT_MARKER = r"^(?:<{7}|\|{7}|={7}|>{7})(?: .*)?$"
+CONFLICT_MARKER = r"\n(?:<{7}|\|{7}|={7}|>{7})(?: .*)?$"
 _CLOSER = re.compile(rb"\s*(?:[)\]}>]|(?:@?end|fi|done|esac)\b|</)")
 _OPENER = re.compile(rb"\s*\{")
 _DECORATOR = r"@[\w.:]+(?:\(.*\))?"
@@ -24,6 +24,7 @@ _SIGNATURE = re.compile(rb"\)(?:[^(){}=;]{0,80}\{|[^(){}=;\n]{0,80}:$)|\bdef\b",
 _CONTROL = re.compile(rb"[\s})]*(?:if|elif|else|for|foreach|while|switch|when|match|with|catch|except|guard|using)\b")
 _BLANKED = re.compile(rb"[^\n\\]+|\\(?!\n)")  # a backslash that continues a line stays
 _DEEPEST = 12
+_LONG = 12  # lines; a longer chunk that the first parse found faulty is opened without being parsed again
 _LONGEST_JOIN = 3  # chunks that only parse together: decorators, `else`, a return type on a line of its own
 
 Rows = tuple[range, ...]
@@ -35,13 +36,15 @@ class Damage(NamedTuple):
     after: Rows
 
 
-def blank(data: bytes, pattern: str) -> bytes:
+def blank(data: bytes, patterns: Iterable[str]) -> bytes:
     """Turn each match, or its first group, into spaces. Every offset and line stays where it was."""
+    data = b"\n" + data  # a pattern that starts with a line break is found many times faster than one with `^`
     blanked = bytearray(data)
-    for match in re.finditer(pattern.encode(), data, re.MULTILINE):
-        start, end = match.span(match.lastindex or 0)
-        blanked[start:end] = _spaces(data[start:end])
-    return bytes(blanked)
+    for pattern in patterns:
+        for match in re.finditer(pattern.encode(), data, re.MULTILINE):
+            start, end = match.span(match.lastindex or 0)
+            blanked[start:end] = _spaces(data[start:end])
+    return bytes(blanked[1:])
 
 
 def without(lines: Lines, damage: list[Damage], filler: str) -> bytes:
@@ -65,6 +68,28 @@ def may_define(text: bytes) -> bool:
     )
 
 
+def is_broken(node: Node, language: Language) -> bool:
+    """Whether the node holds an error that the language does not call harmless."""
+    nodes, harmless = [node] if node.has_error else [], language.harmless_error.encode()
+    while nodes and harmless:
+        node = nodes.pop()
+        if not (node.is_error or node.is_missing):
+            nodes += [child for child in node.children if child.has_error]
+        elif _joins_paragraphs(node) or not re.fullmatch(harmless, node.text or node.type.encode()):
+            return True
+    return bool(nodes)
+
+
+def _joins_paragraphs(error: Node) -> bool:
+    """A half-typed line may be taken for the start of the definition below it."""
+    before, after = error.prev_sibling, error.next_sibling
+    while before and before.is_extra:
+        before = before.prev_sibling
+    while after and after.is_extra:
+        after = after.next_sibling
+    return (after or error).start_point.row - (before or error).end_point.row > 1
+
+
 def _spaces(data: bytes) -> bytes:
     return _BLANKED.sub(lambda match: b" " * len(match[0]), data)
 
@@ -82,6 +107,7 @@ class Search:
         self._hint = hint
         self._lines = lines
         self._grammar = grammar
+        self._language = language
         self._deadline = deadline
         self._levels = levels
         self._leads_on = re.compile(rf"\s*+(?:{language.leads_on or _DECORATOR})\s*$".encode()).match
@@ -127,9 +153,11 @@ class Search:
     def _sound_until(self, chunk: range, limit: int, before: Rows, after: Rows) -> int | None:
         lines = self._lines
         start = lines.starts[chunk.start] + lines.indent(chunk.start)
-        end = lines.starts[chunk[-1]] + len(lines.lines[chunk[-1]].rstrip())
+        last = lines.lines[chunk[-1]].rstrip()
+        end = lines.starts[chunk[-1]] + len(last) - (last.lstrip() == b"};")  # a C type's node ends before its `;`
         node = self._hint and self._hint.descendant_for_byte_range(start, end)
-        if node and not node.has_error and node.child_count + node.is_extra and node.start_byte == start:
+        faulty = node and node.start_byte == start and is_broken(node, self._language)
+        if node and not faulty and node.child_count + node.is_extra and node.start_byte == start:
             stop = lines.last_row(node.end_byte) + 1
             if stop == chunk.stop:
                 return stop
@@ -137,6 +165,8 @@ class Search:
             goes_on = stop <= limit and not may_define(lines.join(range(chunk.stop, stop)))
             if goes_on and self._parses(*before, range(chunk.start, stop), *after):
                 return stop
+        if node and faulty and not node.is_error and len(chunk) > _LONG and node.end_byte <= end + 1:
+            return None
         joined = chunk
         for _ in range(_LONGEST_JOIN + 1):
             if self._parses(*before, joined, *after):
