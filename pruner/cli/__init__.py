@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pruner.errors import PrunerError
+from pruner.index.launch import claim_process
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -71,6 +72,7 @@ def cli() -> None:
 
 def run(args: list[str]) -> int:
     """Run a command and give its exit status. Errors become one line on stderr."""
+    claim_process()
     gc.set_threshold(200_000)  # start-up and ranking make many objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

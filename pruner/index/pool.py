@@ -1,22 +1,19 @@
-"""Runs workers on all cores, handing each a few files at a time so that they finish together.
-
-They are plain subprocesses: multiprocessing would run the caller's script again, or fork it with its threads.
-"""
+"""Runs workers on all cores, handing each a few files at a time so that they finish together."""
 
 import contextlib
 import io
 import os
-import subprocess
-import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from queue import SimpleQueue
+from threading import Thread
 from typing import cast
 
 import msgspec
 from msgspec.structs import replace
 
 from pruner.errors import PrunerError
+from pruner.index.launch import Process, start_worker
 from pruner.index.worker import FINISHED, Batch, Job
 
 Progress = Callable[[int, int], None]
@@ -27,22 +24,22 @@ _WORTH_A_WORKER = 300_000
 _BATCH_WEIGHT = 12_000_000
 _HANDFUL_WEIGHT = 40_000
 _HANDFUL_JOBS = 16
-_START = "import sys; sys.path[:] = sys.argv[1:]; from pruner.index.worker import main; main()"
 
 
 def run_jobs(jobs: list[Job], progress: Progress | None = None) -> Iterator[Batch]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     pool = _Pool(jobs, progress)
     count = min(cores, _MAX_WORKERS, len(jobs), 1 + sum(weight for weight, _ in pool.waiting) // _WORTH_A_WORKER)
-    with ThreadPoolExecutor(count) as threads:
-        try:
-            running = {threads.submit(pool.run_worker) for _ in range(count)}
-            while running:
-                done, running = wait(running, return_when=FIRST_COMPLETED)
-                running |= {threads.submit(pool.run_worker) for _ in done if pool.waiting}
-                yield from filter(None, (future.result() for future in done))
-        finally:
-            pool.stop()
+    try:
+        pool.start(count)
+        while pool.running:
+            batch = pool.next_result()
+            if pool.waiting:
+                pool.start(1)
+            if batch:
+                yield batch
+    finally:
+        pool.stop()
 
 
 def _weight(job: Job) -> int:
@@ -52,41 +49,63 @@ def _weight(job: Job) -> int:
         return 0
 
 
-def _command() -> list[str]:
-    # The working folder is someone's repository: nothing may be imported from it by accident.
-    package_home = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    search_path = [*(entry for entry in sys.path if entry not in ("", os.getcwd())), package_home]
-    return [sys.executable, "-P", "-c", _START, *search_path]
-
-
 class _Pool:
     def __init__(self, jobs: list[Job], progress: Progress | None) -> None:
         self.waiting = deque(sorted(((_weight(job), job) for job in jobs), key=lambda pair: -pair[0]))
         self._total, self._progress, self._started = len(jobs), progress, 0
-        self._processes: list[subprocess.Popen[bytes]] = []
-        self._stopped = False
+        self.running: set[Process] = set()
+        self._results: SimpleQueue[tuple[Process, Batch | BaseException | None]] = SimpleQueue()
 
-    def run_worker(self) -> Batch | None:
+    def start(self, count: int) -> None:
+        before = set(self.running)
+        self.running.update(start_worker() for _ in range(count))  # all before any thread, so that they can be forks
+        for process in self.running - before:
+            Thread(target=self._attend, args=(process,)).start()
+
+    def next_result(self) -> Batch | None:
+        process, result = self._results.get()
+        self._end(process)
+        if isinstance(result, BaseException):
+            raise result
+        return result
+
+    def stop(self) -> None:
+        for process in list(self.running):
+            self._end(process)
+
+    def _end(self, process: Process) -> None:
+        self.running.remove(process)
+        with contextlib.suppress(OSError):
+            process.kill()
+        process.wait()
+
+    def _attend(self, process: Process) -> None:
+        try:
+            self._results.put((process, self._result_of(process)))
+        except BaseException as error:
+            self._results.put((process, error))
+        finally:
+            for stream in filter(None, (process.stdin, process.stdout, process.stderr)):
+                with contextlib.suppress(OSError):
+                    stream.close()
+
+    def _result_of(self, process: Process) -> Batch | None:
         """If it dies, its jobs wait again, and the one that it died on will not be parsed."""
-        pipe, given = subprocess.PIPE, list[tuple[int, Job]]()
-        with subprocess.Popen(_command(), stdin=pipe, stdout=pipe, stderr=pipe) as process:
-            self._processes.append(process)
-            if self._stopped:
-                process.kill()
-            started, payload = self._feed(process, given)
-            with contextlib.suppress(msgspec.DecodeError):
-                return msgspec.msgpack.decode(payload, type=Batch)
-            if self._stopped or not started or not given[started - 1][1].parse:
-                last_words = cast(io.BufferedReader, process.stderr).read().decode(errors="replace").strip()
-                cause = last_words.rpartition("\n")[2] or "it was killed"
-                raise PrunerError(f"a process that reads files ended early: {cause}")
+        given: list[tuple[int, Job]] = []
+        started, payload = self._feed(process, given)
+        with contextlib.suppress(msgspec.DecodeError):
+            return msgspec.msgpack.decode(payload, type=Batch)
+        if not started or not given[started - 1][1].parse:
+            last_words = cast(io.BufferedReader, process.stderr).read().decode(errors="replace").strip()
+            cause = last_words.rpartition("\n")[2] or "it was killed"
+            raise PrunerError(f"a process that reads files ended early: {cause}")
         weight, culprit = given[started - 1]
         given[started - 1] = weight, replace(culprit, parse=False)
         self._started -= started
         self.waiting.extendleft(reversed(given))
         return None
 
-    def _feed(self, process: "subprocess.Popen[bytes]", given: list[tuple[int, Job]]) -> tuple[int, bytes]:
+    def _feed(self, process: Process, given: list[tuple[int, Job]]) -> tuple[int, bytes]:
         """How many files the worker began, and its result if it lived."""
         requests, output = cast(io.BufferedWriter, process.stdin), cast(io.BufferedReader, process.stdout)
         started = needs_more_at = load = 0
@@ -113,11 +132,6 @@ class _Pool:
             while len(handful) < _HANDFUL_JOBS and sum(weight for weight, _ in handful) < _HANDFUL_WEIGHT:
                 handful.append(self.waiting.popleft())
         return handful
-
-    def stop(self) -> None:
-        self._stopped = True
-        for process in self._processes:
-            process.kill()
 
 
 def _send(requests: io.BufferedWriter, jobs: list[Job]) -> None:

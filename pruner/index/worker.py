@@ -4,7 +4,6 @@ import faulthandler
 import gc
 import hashlib
 import os
-import sys
 import time
 from array import array
 from collections import Counter, defaultdict
@@ -96,14 +95,15 @@ def read_batch(jobs: Iterable[Job]) -> Batch:
     return Batch(documents, records, buckets_of(postings))
 
 
-def _requested(output: BinaryIO) -> Iterator[Job]:
-    """The jobs on stdin. The caller is told of each before it is parsed, in case that is the end of us."""
+def _requested(requests: BinaryIO, output: BinaryIO) -> Iterator[Job]:
+    """The caller is told of each job before it is parsed, in case that is the end of us."""
     armed = 0.0
-    for line in sys.stdin.buffer:
+    for line in requests:
         for job in msgspec.json.decode(line, type=list[Job]):
             if time.monotonic() > armed + 0.2:
                 armed = time.monotonic()
-                faulthandler.dump_traceback_later(SECONDS_A_FILE, exit=True)  # fires even if a grammar holds the GIL
+                # This fires even if a grammar holds the interpreter's lock.
+                faulthandler.dump_traceback_later(SECONDS_A_FILE, file=2, exit=True)
             output.write(STARTED)
             if job.wants_record:
                 output.flush()
@@ -114,6 +114,6 @@ def _requested(output: BinaryIO) -> Iterator[Job]:
 
 def main() -> None:
     gc.disable()
-    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
-        output.write(FINISHED + msgspec.msgpack.encode(read_batch(_requested(output))))
+    with open(0, "rb") as requests, open(1, "wb") as output:
+        output.write(FINISHED + msgspec.msgpack.encode(read_batch(_requested(requests, output))))
     os._exit(0)  # freeing everything first would only keep the caller waiting

@@ -26,7 +26,9 @@ Kind = Literal["body", "literal", "comment"]
 class Folder:
     """Marks each hidden row with the fold that hides it, from the outside in."""
 
-    def __init__(self, lines: Lines, pinned: list[tuple[int, int]], comments: dict[int, int], language: Language) -> None:
+    def __init__(
+        self, lines: Lines, pinned: list[tuple[int, int]], comments: dict[int, int], language: Language
+    ) -> None:
         self._lines = lines
         self._language = language
         self._pinned = pinned
