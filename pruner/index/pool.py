@@ -5,6 +5,7 @@ import io
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import cycle
 from queue import SimpleQueue
 from threading import Thread
 from typing import cast
@@ -23,7 +24,8 @@ _MAX_WORKERS = 8  # each holds some tens of megabytes
 _WORTH_A_WORKER = 300_000
 _BATCH_WEIGHT = 12_000_000
 _HANDFUL_WEIGHT = 40_000
-_HANDFUL_JOBS = 16
+_HANDFUL_JOBS = 32
+_HEAVY = 50_000
 
 
 def run_jobs(jobs: list[Job], progress: Progress | None = None) -> Iterator[Batch]:
@@ -49,9 +51,18 @@ def _weight(job: Job) -> int:
         return 0
 
 
+def _kinship(job: Job) -> tuple[bool, str]:
+    """Workers take from opposite ends of this order, so that fewer queries and words are prepared twice."""
+    return job.wants_record, job.found.label.rpartition(".")[2]
+
+
 class _Pool:
     def __init__(self, jobs: list[Job], progress: Progress | None) -> None:
-        self.waiting = deque(sorted(((_weight(job), job) for job in jobs), key=lambda pair: -pair[0]))
+        weighed = sorted(((_weight(job), job) for job in jobs), key=lambda pair: _kinship(pair[1]))
+        # The heaviest go first, at both ends, so that none is left to hold up the finish.
+        heavy = sorted((pair for pair in weighed if pair[0] > _HEAVY), key=lambda pair: -pair[0])
+        self.waiting = deque([*heavy[::2], *(pair for pair in weighed if pair[0] <= _HEAVY), *heavy[1::2][::-1]])
+        self._ends = cycle((self.waiting.popleft, self.waiting.pop))
         self._total, self._progress, self._started = len(jobs), progress, 0
         self.running: set[Process] = set()
         self._results: SimpleQueue[tuple[Process, Batch | BaseException | None]] = SimpleQueue()
@@ -109,9 +120,10 @@ class _Pool:
         """How many files the worker began, and its result if it lived."""
         requests, output = cast(io.BufferedWriter, process.stdin), cast(io.BufferedReader, process.stdout)
         started = needs_more_at = load = 0
+        take = next(self._ends)
         while True:
             if started >= needs_more_at and not requests.closed:
-                handful = self._handful() if load < _BATCH_WEIGHT else []
+                handful = _handful(take) if load < _BATCH_WEIGHT else []
                 needs_more_at = len(given) + 1  # the next is sent while this one is in hand
                 given += handful
                 load += sum(weight for weight, _ in handful)
@@ -126,12 +138,14 @@ class _Pool:
                 _send(requests, [])
                 return started, payload + output.read()
 
-    def _handful(self) -> list[tuple[int, Job]]:
-        handful: list[tuple[int, Job]] = []
-        with contextlib.suppress(IndexError):
-            while len(handful) < _HANDFUL_JOBS and sum(weight for weight, _ in handful) < _HANDFUL_WEIGHT:
-                handful.append(self.waiting.popleft())
-        return handful
+
+def _handful(take: Callable[[], tuple[int, Job]]) -> list[tuple[int, Job]]:
+    handful, weight = list[tuple[int, Job]](), 0
+    with contextlib.suppress(IndexError):
+        while len(handful) < _HANDFUL_JOBS and weight < _HANDFUL_WEIGHT:
+            handful.append(take())
+            weight += handful[-1][0]
+    return handful
 
 
 def _send(requests: io.BufferedWriter, jobs: list[Job]) -> None:

@@ -54,7 +54,9 @@ def index_outline(lines: Sequence[str], found: Outline) -> Indexed:
     chars = [len(text) - text.count("    ") * 3 for text in texts]
     words = list(map(term_list, texts))
     names = [[*dict.fromkeys(name_terms(symbol.name))] for symbol in found.symbols]
-    counts = Counter(chain(*words, map(name_term, chain(*names))))
+    counts = Counter(chain(*words))
+    for term, count in Counter(chain(*names)).items():
+        counts[name_term(term)] = count
     for symbol in found.symbols:
         counts[definition_term(symbol.name)] = counts[definition_term(symbol.qualified_name)] = 1
         for base in symbol.bases:

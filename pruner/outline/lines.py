@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 
 _COMMENT_START = re.compile(rb"[ \t\n]/\*")
@@ -11,15 +13,12 @@ class Lines:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.lines = data.split(b"\n")
-        self._count = len(self.lines)
         self.starts = list(accumulate([len(line) + 1 for line in self.lines], initial=0))
-
-    def row(self, offset: int) -> int:
-        return bisect_right(self.starts, offset, 0, self._count) - 1
+        self.row: Callable[[int], int] = partial(bisect_right, self.starts[1:-1])  # of an offset
 
     def last_row(self, end: int) -> int:
         """The row of the last visible character before `end`: some nodes take in the space after them."""
-        row = bisect_right(self.starts, end - 1, 1, self._count) - 1
+        row = self.row(end - 1)
         if self.data[end - 1 : end] > b" ":
             return row
         while row > 0 and self.starts[row] + self.indent(row) >= min(end, self.starts[row + 1] - 1):

@@ -2,7 +2,10 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from operator import attrgetter
+
+from tree_sitter import Node
 
 from pruner.outline.captures import Captures, Definition
 from pruner.outline.languages import Language
@@ -10,6 +13,8 @@ from pruner.outline.lines import Lines
 
 # Matched against the reversed file, from the start of a name: an accessor, then the receiver if it is a name.
 _RECEIVER = re.compile(rb"(?:\.(?!\.)(?:[?&]|!!?)?|::|>-\??|\\(?!\s))\s{0,200}(?:(\)\()?([\w\x80-\xff]{1,200}))?")
+_ACCESSOR_ENDS = frozenset(b".:>\\")
+_LONGEST_NAME = 200
 _EXTENT = attrgetter("byte_range")
 
 
@@ -17,29 +22,28 @@ def attach(definitions: list[Definition], captures: Captures, lines: Lines, lang
     data = lines.data
     backwards = data[::-1]
     edges, innermost = _innermost(definitions)
+    known: dict[tuple[bytes, str], str] = {}
 
-    known: dict[tuple[bytes, bytes | None, str], str] = {}
+    def written(nodes: list[Node]) -> Iterator[tuple[int, Definition, str]]:
+        for start, end in sorted(map(_EXTENT, nodes)):
+            if around := innermost[bisect_right(edges, start) - 1]:
+                name = data[start : end if end - start < _LONGEST_NAME else start + _LONGEST_NAME].decode(
+                    errors="replace"
+                )
+                if data[start - 1] in _ACCESSOR_ENDS and (before := _RECEIVER.match(backwards, len(data) - start)):
+                    if (key := (before[0], around.receiver)) not in known:
+                        known[key] = _prefix(before, around.receiver, language)
+                    name = known[key] + name
+                yield start, around, name
 
-    def qualified(start: int, end: int, around: Definition) -> str:
-        before = _RECEIVER.match(backwards, len(data) - start)
-        key = (data[start : min(end, start + 200)], before and before[0], around.receiver)
-        if key not in known:
-            known[key] = _prefix(before, around.receiver, language) + key[0].decode(errors="replace")
-        return known[key]
-
-    for start, end in sorted(map(_EXTENT, captures.nodes["reference.base"])):
-        if around := innermost[bisect_right(edges, start) - 1]:
-            around.bases.append(qualified(start, end, around))
-    used = captures.nodes["reference.call"] + captures.nodes["reference.type"]
-    for start, end in sorted(map(_EXTENT, used)):
-        around = innermost[bisect_right(edges, start) - 1]
-        if around and start not in captures.definitions:
-            around.references[qualified(start, end, around)] = None
+    for _, around, name in written(captures.nodes["reference.base"]):
+        around.bases.append(name)
+    for start, around, name in written(captures.nodes["reference.call"] + captures.nodes["reference.type"]):
+        if start not in captures.definitions:
+            around.references[name] = None
 
 
-def _prefix(before: re.Match[bytes] | None, own_receiver: str, language: Language) -> str:
-    if before is None:
-        return ""
+def _prefix(before: re.Match[bytes], own_receiver: str, language: Language) -> str:
     receiver = (before[2] or b"")[::-1].decode(errors="replace")
     if receiver in language.super:
         return "super."

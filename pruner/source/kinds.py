@@ -77,7 +77,8 @@ def _skipped_name(name: str) -> re.Match[str] | None:
 
 
 def reason_to_skip_text(text: str, role: Role) -> str:
-    if PACK_OPENING in text[:40] or re.search(_GENERATED_NOTE, text[:1500]):
+    head = text[:1500]
+    if PACK_OPENING in head[:40] or ("generated" in head.lower() and re.search(_GENERATED_NOTE, head)):
         return "generated"
     if role != "doc" and len(text) > 3000 and len(text) > 300 * (text.count("\n") + 1):
         return "minified"

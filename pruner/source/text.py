@@ -31,7 +31,7 @@ def _characters(data: bytes, name: str) -> str:
     # Valid UTF-8 is never put to a guess: the detector calls it binary if it holds a few escape codes.
     with contextlib.suppress(UnicodeDecodeError):
         if b"\0" not in data:
-            return data.decode("utf-8-sig")
+            return data.decode().removeprefix("\ufeff")
     import chardet
 
     encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]

@@ -47,10 +47,13 @@ def _stems(part: str) -> str:
         return sys.intern(_stemmer.stemWord(part))
 
 
-def _of_name(word: str) -> tuple[str, ...]:
-    if len(word) > _LONGEST_WORD:
-        return ()
-    parts = _SUB_WORDS.findall(word)
+@Memo
+def _terms(run: bytes) -> tuple[str, ...]:
+    """`run` is one word, or several if signs outside ASCII part them."""
+    word = run.decode()
+    if len(word) < len(run):
+        return tuple(_of_script(word))
+    parts = _SUB_WORDS.findall(word) if len(word) <= _LONGEST_WORD else []
     stems = filter(None, map(_stems.__getitem__, parts))
     return (*stems, "_".join(parts).lower()) if len(parts) > 1 else (*stems,)
 
@@ -60,15 +63,9 @@ def _of_script(text: str) -> Iterator[str]:
         if cjk:
             yield from map(add, cjk, cjk[1:]) if len(cjk) > 1 else cjk
         elif run.isascii():
-            yield from _of_name(run)
+            yield from _terms[run.encode()]
         else:
             yield from [part for part in run.lower().split("_") if 1 < len(part) <= _LONGEST_WORD]
-
-
-@Memo
-def _terms(run: bytes) -> tuple[str, ...]:
-    """`run` is one word, or several if signs outside ASCII part them."""
-    return _of_name(run.decode()) if run.isascii() else tuple(_of_script(run.decode()))
 
 
 def term_list(text: str) -> list[str]:
