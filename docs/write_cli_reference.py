@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pruner.cli import cli
+from pruner.cli.group import cli
 
 PAGE = Path(__file__).with_name("cli.md")
 

@@ -2,8 +2,8 @@
 ; comment: /* {} */
 ; ignore: (?:class|struct|union)((?: (?:\w+\([^()\n]*\)|[A-Z][A-Z0-9_]+)){1,4}) (?!final\b)\w+(?: final)?\s*(?:\{|:[^:])
 ; ignore: \n(?=[A-Z_])(?:[A-Z0-9_]*_(?:BEGIN|END)(?:_[A-Z0-9_]+)?|(?:BEGIN|END)_[A-Z0-9_]+)$
-; ignore: \n[ \t]*+((?:[A-Z]++_[A-Z0-9_]++ ){1,3})(?=(?:extern|static|inline|constexpr|thread_local|explicit|virtual|friend|template|class|struct|void|bool|int|auto)\b)
-; ignore: \* ?+([A-Za-z]*+_\w++) (?=[A-Z_]*+[a-z])
+; ignore: \n[ \t]*+((?:[A-Z]++_[A-Z0-9_]++ ){1,3})(?=(?:explicit|template|virtual)\b|(?!and |or )(?:const )?+[A-Za-z][\w:<>]*+[ *&]++\w)
+; ignore: [*&] ?+([A-Za-z]*+_\w++) (?=[A-Z_]*+[a-z])
 ; ignore: \)(?: const| noexcept)*+\s++([A-Z]++_[A-Z0-9_]++)(?= ?\{)
 ; ignore-on-error: \n[ \t]*+#[ \t]*(?:if|ifdef|ifndef|elif|else|endif)\b(?:.*\\\n)*.*
 ; ignore-on-error: \n[ \t]*+#[ \t]*define \w+(?:\([^()]*\))?((?:.*\\\n)+)
@@ -20,7 +20,7 @@
 ; Inner declarators are told by their fields and not their type, which is far quicker to compile.
 (function_definition
   declarator: [
-    (parenthesized_declarator (identifier) @name)
+    (_ . "(" (identifier) @name)
     (_ declarator: [(identifier) @name (_ . "(" . (identifier) @name . ")")] parameters: (_))
     (_ declarator: [
       (_ declarator: (identifier) @name parameters: (_))
@@ -60,14 +60,11 @@
 
 ; With no parameter list, or with `;` after it, this is a type or namespace that a macro hides from the grammar.
 ([type: (_)] declarator: (identifier) . body: (_) @members)
-((function_definition
-  .
-  [(type_identifier) @_macro (_ declarator: (identifier) @_macro)]
-  body: (_) @members)
+((_ . [type: (type_identifier) @_macro declarator: (_ declarator: (identifier) @_macro)] body: (_) @members)
   .
   (expression_statement . ";")
   (#match? @_macro "^[A-Z_]+$"))
-(function_definition body: (_) @body)
+([declarator: (_)] body: (_) @body)
 [(field_declaration_list) (enumerator_list)] @members
 (compound_statement) @block
 (initializer_list) @literal

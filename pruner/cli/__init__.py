@@ -1,94 +1,41 @@
-"""The command line. Each command is a module, imported when it is used."""
+"""The command line."""
 
 import gc
-import importlib
 import io
-import os
 import sys
-from typing import TYPE_CHECKING
-
-import click
 
 from pruner.errors import PrunerError
-from pruner.index.launch import claim_process
-
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
-
-COMMANDS = (
-    *("pack", "rank", "skeleton", "show", "find", "compact", "state"),
-    *("install", "uninstall", "doctor", "mcp", "proxy", "stats", "cache", "completion"),
-)
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = importlib.import_module(f"pruner.cli.{cmd_name}").command
-        command.name = cmd_name
-        return command
-
-    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
-        from click.shell_completion import CompletionItem
-
-        return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """`ctxprune PATH…` is short for `ctxprune pack PATH…`."""
-        if args and args[0] not in (*COMMANDS, "-h", "--help", "--version"):
-            if args[0].isalpha() and not os.path.lexists(args[0]):
-                import difflib
-
-                for close in difflib.get_close_matches(args[0], COMMANDS, n=1, cutoff=0.7):
-                    raise PrunerError(f"{args[0]}: no such file or command. Did you mean `ctxprune {close}`?")
-            args = ["pack", *args]
-        return super().parse_args(ctx, args)
-
-
-@click.group(
-    "ctxprune",
-    cls=_Commands,
-    subcommand_metavar="PATH... | COMMAND [ARGS]...",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-@click.version_option(package_name="ctxprune-code", prog_name="ctxprune")
-def cli() -> None:
-    """Fit code and conversations into a model's context window.
-
-    With paths and no command, it packs them: `ctxprune pack --help` has the options.
-
-    \b
-    Examples:
-      ctxprune src/ --budget 16k --task "add rate limiting to login"
-      ctxprune skeleton src/app.py
-      ctxprune show src/app.py:120-188
-      ctxprune compact history.json --budget 8k
-    """
+from pruner.startup import lighten_msgspec
 
 
 def run(args: list[str]) -> int:
     """Run a command and give its exit status. Errors become one line on stderr."""
-    claim_process()
     gc.set_threshold(200_000)  # start-up and ranking make many objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Pipes get UTF-8. A terminal keeps its own encoding, with escapes for what it lacks.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", newline="\n")
     try:
-        status = cli.main(args or ["--help"], prog_name="ctxprune", standalone_mode=False)
-        return status if isinstance(status, int) else 0
-    except click.Abort:
-        return 130
-    except click.ClickException as error:
-        return _fail(error.format_message(), error.exit_code)
+        status, message = _dispatch(args)
+    except BrokenPipeError:
+        return 1
     except (PrunerError, OSError) as error:
-        return _fail(str(error), 1)
-
-
-def _fail(message: str, status: int) -> int:
-    click.echo(f"ctxprune: {' '.join(message.splitlines())}", err=True)
+        status, message = 1, str(error)
+    if message and sys.stderr:
+        print("ctxprune:", *message.splitlines(), file=sys.stderr)
     return status
+
+
+def _dispatch(args: list[str]) -> tuple[int, str]:
+    # With no options there is nothing for click to do, and importing it would be a quarter of the run.
+    if len(args) == 2 and args[0] == "skeleton" and not args[1].startswith("-"):
+        lighten_msgspec()
+        from pruner.packing.skeleton import skeleton
+
+        print(skeleton(args[1]).text, end="", flush=True)
+        return 0, ""
+    from pruner.cli.group import dispatch
+    from pruner.index.launch import claim_process
+
+    claim_process()
+    return dispatch(args)

@@ -94,14 +94,15 @@ class Grammar:
 @cache
 def load(language: Language, references: bool) -> Grammar:
     syntax = syntax_of(language.grammar)
-    _check_expressions(language)
     paragraphs = []
     for paragraph in language.patterns.split("\n\n"):
         captures = {name for name in _CAPTURE.findall(paragraph) if name and not name.startswith("_")}
         check_captures(captures, language)
         if references or not captures or captures - {"reference.call", "reference.type"}:
             paragraphs.append(paragraph)
-    return Grammar(language.name, syntax, "\n\n".join(paragraphs))
+    grammar = Grammar(language.name, syntax, "\n\n".join(paragraphs))
+    _check_expressions(language)
+    return grammar
 
 
 def check_captures(captures: set[str], language: Language) -> None:
