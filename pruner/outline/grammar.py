@@ -6,14 +6,17 @@ from functools import cache
 from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
+from itertools import compress, count
+from operator import ne
 from threading import Thread
 from time import monotonic, thread_time
 
 import tree_sitter
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from pruner.errors import PrunerError
 from pruner.outline.languages import Language
+from pruner.outline.lines import Lines
 
 CAPTURES = frozenset(
     {"name", "owner", "self", "doc", "comment", "comment.trailing", "attribute", "import", "embedded", "language"}
@@ -70,18 +73,30 @@ class Grammar:
             raise PrunerError(f"{self._name}.scm: {self._compiled}") from self._compiled
         return self._compiled
 
-    def parse(self, data: bytes, deadline: Deadline, offset: int = 0) -> Node:
+    def parse(self, data: bytes, deadline: Deadline, offset: int = 0, old: Tree | None = None) -> Tree:
+        """`offset` is where the caller will have the data start, and `old` is a parse with parts to use again."""
         parser = tree_sitter.Parser(self.syntax)
         moved, size = 0, _CHUNK
+
+        def read(at: int, _: object) -> bytes:
+            """Progress is only reported for a source that is read through a callback."""
+            return data[at - moved : at - moved + size]
+
         try:
-            # Progress is only reported for a source that is read through a callback.
-            tree = parser.parse(lambda at, _: data[at - moved : at - moved + size], progress_callback=deadline.passed)
+            tree = parser.parse(read, *[old] if old else [], progress_callback=deadline.passed)
         except ValueError as error:
             deadline.check()
             raise PrunerError(f"parsing failed: {error}") from error
         # Predicates read a node's text through the same callback, at a cost in proportion to the chunk.
         moved, size = offset, _TEXT_CHUNK
-        return (offset and tree.root_node_with_offset(offset, (0, 0))) or tree.root_node
+        return tree
+
+    def reparse(self, tree: Tree, before: Lines, after: Lines, deadline: Deadline) -> Tree:
+        """For a text in which some lines have changed, but not in length."""
+        for row in compress(count(), map(ne, before.lines, after.lines)):
+            start, size = after.starts[row], len(after.lines[row])
+            tree.edit(start, start + size, start + size, (row, 0), (row, size), (row, size))
+        return self.parse(after.data, deadline, old=tree)
 
     def matches(self, root: Node, deadline: Deadline) -> list[Match]:
         cursor = tree_sitter.QueryCursor(self.query)

@@ -27,13 +27,14 @@ def read(lines: Lines, language: Language, job: Job) -> Captures:
     grammar = load(language, references)
     captures = Captures(grammar, lines)
     data = recovery.blank(lines.data, language.ignore) if language.ignore else lines.data
-    root = grammar.parse(data, deadline)
+    tree = grammar.parse(data, deadline)
+    root = tree.root_node
     captures.has_error = root.has_error
     if root.has_error and recover:
-        quiet = recovery.blank(data, (recovery.CONFLICT_MARKER, *language.ignore_on_error))
-        root = root if quiet == data else grammar.parse(quiet, deadline)
+        quiet = Lines(recovery.blank(data, (recovery.CONFLICT_MARKER, *language.ignore_on_error)))
+        root = root if quiet.data == data else grammar.reparse(tree, Lines(data), quiet, deadline).root_node
         if recovery.is_broken(root, language):
-            root = _read_around_damage(root, lines, Lines(quiet), language, grammar, captures, deadline)
+            root = _read_around_damage(root, lines, quiet, language, grammar, captures, deadline)
     captures.add(grammar.matches(root, deadline))
     captures.finish()
     return captures
@@ -47,7 +48,7 @@ def _read_around_damage(
     # The first parse is a hint that spares most of the search, but it can mislead.
     for hint in (root, None):
         damage = recovery.Search(hint, quiet, depths, grammar, language, deadline).damage
-        root = grammar.parse(recovery.without(quiet, damage, language.filler), deadline)
+        root = grammar.parse(recovery.without(quiet, damage, language.filler), deadline).root_node
         if not _has_wide_error(root, lines):
             break
     for each in damage:
@@ -74,7 +75,8 @@ def _read_damage(damage: recovery.Damage, lines: Lines, grammar: Grammar, into: 
     start = lines.starts[damage.rows.start]
     end = start + len(text)
     closers = b"}" * (text.count(b"{") - text.count(b"}")) if len(damage.rows) > 1 else b""
-    root = grammar.parse(before + text + closers + b"\n" + after, deadline, offset=start - len(before))
+    tree = grammar.parse(before + text + closers + b"\n" + after, deadline, offset=start - len(before))
+    root = tree.root_node_with_offset(start - len(before), (0, 0)) or tree.root_node
 
     def inside(nodes: list[Node]) -> bool:
         return all(start <= node.start_byte < end for node in nodes)

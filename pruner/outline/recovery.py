@@ -211,4 +211,4 @@ class Search:
 
     def _parses(self, *parts: range) -> bool:
         self._deadline.check()
-        return not self._grammar.parse(self._lines.join(*parts), self._deadline).has_error
+        return not self._grammar.parse(self._lines.join(*parts), self._deadline).root_node.has_error
