@@ -4,8 +4,8 @@
 ; comment: // {}
 ; self: this
 
-((function_definition
-  declarator: (_ declarator: (identifier) @_test parameters: (_ . (_) @owner . (_) @name .))) @definition.test
+([declarator: (_ declarator: (identifier) @_test parameters: (_ . (_) @owner . (_) @name .))] @definition.test
+  body: (_) @definition.test
   (#match? @_test "^(TYPED_)?TEST(_[FP])?$"))
 (function_definition
   declarator: [
@@ -34,7 +34,7 @@
   (_ name: [(type_identifier) @reference.base (_ name: (_) @reference.base arguments: (_))])])
 
 ([type: (_)] declarator: [(qualified_identifier) (template_function)] body: (_) @members)
-(lambda_expression body: (_) @body)
+([captures: (_)] body: (_) @body)
 ([declarator: (_)] (_ . "try" body: (_) @body))
 (declaration_list) @members
 (raw_string_literal) @text

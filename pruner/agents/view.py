@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import pruner
 from pruner.agents.session import Session, tag
-from pruner.outline import Span, language_for
+from pruner.outline import language_for
 from pruner.outline.markers import MARKER
+from pruner.outline.model import Span
 from pruner.source.text import decode, read_bytes, split_lines
 
 MAX_SHARE = 0.5  # of the text; a longer view saves too little to pay for the reads that follow it

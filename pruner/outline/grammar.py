@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
@@ -75,7 +75,7 @@ class Grammar:
 
     def parse(self, data: bytes, deadline: Deadline, offset: int = 0, old: Tree | None = None) -> Tree:
         """`offset` is where the caller will have the data start, and `old` is a parse with parts to use again."""
-        parser = tree_sitter.Parser(self.syntax)
+        parse = partial(tree_sitter.Parser(self.syntax).parse, progress_callback=deadline.passed)
         moved, size = 0, _CHUNK
 
         def read(at: int, _: object) -> bytes:
@@ -83,7 +83,7 @@ class Grammar:
             return data[at - moved : at - moved + size]
 
         try:
-            tree = parser.parse(read, *[old] if old else [], progress_callback=deadline.passed)
+            tree = parse(read, old) if old else parse(read)
         except ValueError as error:
             deadline.check()
             raise PrunerError(f"parsing failed: {error}") from error

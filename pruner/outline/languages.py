@@ -5,9 +5,8 @@ import re
 import sys
 from functools import cache
 from importlib.util import find_spec
+from typing import Any, NamedTuple
 from zlib import crc32
-
-from msgspec import Struct, ValidationError, convert
 
 from pruner.errors import PrunerError
 
@@ -20,7 +19,7 @@ _PATTERN_LISTS = {"ignore", "ignore-on-error"}
 _NOT_INHERITED = {"extensions", "filenames", "shebangs", "claims", "grammar", "inherits"}
 
 
-class Language(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+class Language(NamedTuple):
     """A query file's settings and patterns. docs/adding-a-language.md explains each setting."""
 
     name: str
@@ -140,23 +139,23 @@ def _read(path: str) -> str:
 
 
 def _load(name: str) -> Language:
-    try:
-        return convert({"grammar": name, **_settings(name, ()), "name": name}, Language)
-    except ValidationError as error:
-        raise PrunerError(f"{name}.scm: bad setting: {error}") from error
+    settings = {key.replace("-", "_"): value for key, value in _settings(name, ()).items()}
+    for key in sorted(settings.keys() - Language._fields[1:]):
+        raise PrunerError(f"{name}.scm: bad setting: {key.replace('_', '-')} is unknown")
+    return Language(name, grammar=name)._replace(**settings)
 
 
-def _settings(name: str, heirs: tuple[str, ...]) -> dict[str, str | list[str]]:
+def _settings(name: str, heirs: tuple[str, ...]) -> dict[str, Any]:
     if name in heirs or name not in _query_files():
         raise PrunerError(f"{heirs[-1]}.scm: cannot inherit from {name!r}")
     patterns = _query_files()[name]
     header = _HEADER.match(patterns)
-    settings: dict[str, str | list[str]] = {}
+    settings: dict[str, Any] = {}
     for key, value in _SETTING.findall(header[0] if header else ""):
         if key in _WORD_LISTS:
-            settings[key] = [*settings.get(key, ()), *value.split()]
+            settings[key] = (*settings.get(key, ()), *value.split())
         elif key in _PATTERN_LISTS:
-            settings[key] = [*settings.get(key, ()), value]
+            settings[key] = (*settings.get(key, ()), value)
         else:
             settings[key] = f"{settings[key]}|{value}" if key in settings else value
     for parent in settings.get("inherits", ()):

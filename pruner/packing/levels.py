@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from pruner.index.record import CALLABLE, CHUNK, own_spans
+from pruner.memo import Memo
 from pruner.outline.model import Outline, Span
 from pruner.packing.view import without
 
@@ -14,6 +15,7 @@ _SHORT_CHILD = 12
 _LONGEST_SIGNATURE = 80
 _CLOSER = re.compile(r"\s*(?:[)\]}>;,]+\s*(?://.*|\w+;)?|end\b.{0,3})\s*")
 _CONTINUES = re.compile(r"\s*(?:[)\]}]|(?:else|elif|except|finally)\b)")
+_OPENER = re.compile(r"\s*+(?:\} )?\w.*(?:[:{]|\bdo|\bthen)\s*$")
 WINDOW_LINES = 10
 
 
@@ -22,6 +24,7 @@ class Levels:
         self._lines, self._symbols, self._folds = lines, outline.symbols, outline.folds
         self._signatures: dict[int, list[Span]] = {}
         self._member_depths: dict[int, int] = {}
+        self._depths = Memo(self._depth)
 
     def signature(self, number: int) -> list[Span]:
         """The declaration and its closing bracket, inside those of all that encloses it."""
@@ -115,15 +118,14 @@ class Levels:
         return self._member_depths[parent]
 
     def _openers(self, span: Span, floor: int) -> list[Span]:
-        depth, found = min(map(self._depth, range(span[0], span[1] + 1))), []
-        least = self._depth(floor) + 1 if floor and self._depth(floor) < depth else 0
+        depth_of, found = self._depths.__getitem__, []
+        depth = min(map(depth_of, range(span[0], span[1] + 1)))
+        least = depth_of(floor) + 1 if floor and depth_of(floor) < depth else 0
         for line in range(span[0] - 1, max(floor, span[0] - 300), -1):
             if depth <= least:
                 break
-            if self._depth(line) < depth and re.match(
-                r"\s*(?:\} )?\w.*(?:[:{]|\bdo|\bthen)\s*$", self._lines[line - 1]
-            ):
-                depth = self._depth(line)
+            if depth_of(line) < depth and _OPENER.match(self._lines[line - 1]):
+                depth = depth_of(line)
                 found.append((line, line))
         return found
 

@@ -26,8 +26,7 @@ def skeleton(
     name = os.fspath(path or "")
     if not name and language and language_named(language).name == "ipython":
         name = "input.ipynb"
-    if likely := language_named(language) if language else language_for(name):
-        prepare(likely, references=bool(task))
+    prepare(language_named(language) if language else language_for(name), references=bool(task))
     lines = masked_lines(name, text)
     found = outline_of(name, lines, language, references=bool(task))
     if lines and (task or budget is not None):

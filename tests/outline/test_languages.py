@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from pruner.errors import PrunerError
-from pruner.outline import Fold, language_for, language_named, outline
+from pruner.outline import language_for, language_named, outline
 from pruner.outline.languages import all_languages
 from pruner.outline.markers import MARKER, render
+from pruner.outline.model import Fold
 
 
 @pytest.mark.parametrize(
