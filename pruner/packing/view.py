@@ -9,6 +9,7 @@ from pruner.outline.markers import marker_line, render
 from pruner.outline.model import Fold, Outline, Span
 
 _TINY_GAP_CHARS = 30  # a marker would cost more than such a gap's text
+_ONES = str.maketrans("0123456789", "1" * 10)
 
 
 class View:
@@ -22,7 +23,7 @@ class View:
 
     @property
     def is_empty(self) -> bool:
-        return self._hidden.count(0) == 2
+        return not self.shows_some(1, len(self.lines))
 
     def price(self, spans: Iterable[Span]) -> int:
         """The new lines' tokens, and the change in markers."""
@@ -86,11 +87,13 @@ class View:
             return 0
         if (start, end) not in self._gap_prices:
             self._gap_prices[start, end] = (
-                self._text_price(start, end)
-                if self._is_tiny(start, end)
-                else self._count(marker_line(self.lines, self._fold(start, end), self.language) + "\n")
+                self._text_price(start, end) if self._is_tiny(start, end) else self._marker_price(start, end)
             )
         return self._gap_prices[start, end]
+
+    def _marker_price(self, start: int, end: int) -> int:
+        """A number's price goes by its length alone, so most markers are alike and are counted once."""
+        return self._count(marker_line(self.lines, self._fold(start, end), self.language).translate(_ONES) + "\n")
 
     @cached_property
     def _fold_starts(self) -> list[int]:

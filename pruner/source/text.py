@@ -61,4 +61,7 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> str:
 
 def split_lines(text: str) -> list[str]:
     """Lines as editors and parsers count them: a form feed or U+2028 ends none."""
-    return text.removesuffix("\n").split("\n") if text else []
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines
