@@ -97,8 +97,8 @@ def all_languages() -> dict[str, Language]:
 
 @cache
 def fingerprint() -> str:
-    """Changes whenever a query, a grammar or the engine does."""
-    parts = [*_query_files().values(), *(_read(entry.path) for entry in _entries(_HERE, ".py"))]
+    """Changes whenever a query or a grammar does."""
+    parts = list(_query_files().values())
     packages = {"tree_sitter", "tree_sitter_language_pack"}
     packages.update(each.grammar.partition(".")[0] for each in all_languages().values() if "." in each.grammar)
     origins = [spec.origin for spec in map(find_spec, packages) if spec and spec.origin]

@@ -1,12 +1,12 @@
 """Which definition a reference means, going by receivers, inheritance and imports."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import lru_cache
 
 from pruner.index.corpus import Corpus
 from pruner.index.record import CHUNK, heir_term
+from pruner.memo import Memo
 from pruner.outline.model import Symbol
 from pruner.source.words import find_words, name_terms
 
@@ -24,12 +24,7 @@ _BUILT_IN_METHODS = frozenset(
 )
 
 
-class _Scope(NamedTuple):
-    named: dict[str, list[int]]  # by `name` and by `Owner.name`
-    imports: list[frozenset[str]]  # the words of each import
-    imported: frozenset[str]  # and of them all
-
-
+@lru_cache(4096)
 def module_words(label: str) -> tuple[str, str]:
     """A file's name as an import would give it, and its folder's."""
     folders = os.path.splitext(label)[0].split("/")
@@ -41,7 +36,7 @@ def module_words(label: str) -> tuple[str, str]:
 class Resolver:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._scopes: dict[int, _Scope] = {}
+        self._named, self._imports = Memo(self._names_in), Memo(self._imports_in)
         self._resolved: dict[tuple[int, str, str], list[Address]] = {}
         self._lineages: dict[tuple[int, str], list[tuple[int, str]]] = {}
 
@@ -65,7 +60,7 @@ class Resolver:
 
     def _resolve(self, file: int, owner: str, reference: str) -> list[Address]:
         receiver, _, name = reference.rpartition(".")
-        if name not in self._scope(file).named and not self._corpus.definers(name):
+        if name not in self._named[file] and not self._corpus.definers(name):
             return []
         if owner and receiver in ("self", "super", ""):
             inherited = self._member(self.lineage(file, owner)[receiver == "super" :], name)
@@ -81,7 +76,7 @@ class Resolver:
                 return found
         if found := self._in_module(receiver, name, file):
             return found
-        is_foreign = receiver in self._scope(file).imported and not self._corpus.definers(receiver)
+        is_foreign = receiver in self._imports[file] and not self._corpus.definers(receiver)
         return [] if is_foreign else self._guess_method(file, receiver, name)
 
     def lineage(self, file: int, owner: str) -> list[tuple[int, str]]:
@@ -89,7 +84,7 @@ class Resolver:
         if (file, owner) not in self._lineages:
             line = [(file, owner)]
             for home, name in line:
-                for number in self._scope(home).named.get(name, ()):
+                for number in self._named[home].get(name, ()):
                     for base in self.symbol((home, number)).bases:
                         base_name = base.rpartition(".")[2]
                         homes = [f for f, _ in self._visible(home, base_name, elsewhere=base_name == name)]
@@ -118,7 +113,7 @@ class Resolver:
         for file, owner in lineage:
             member = f"{owner}.{name}"
             # Go, Rust, C++ and C# spread a type's methods over files.
-            homes = [file] if member in self._scope(file).named else []
+            homes = [file] if member in self._named[file] else []
             if not homes and not self._corpus.files[file].label.endswith(".py"):
                 homes = self._nearest(file, self._corpus.definers(member), owner)
             if found := self.definitions(homes, member):
@@ -163,19 +158,18 @@ class Resolver:
         ours, theirs = self._corpus.files[file].label, self._corpus.files[home].label
         module, folder = module_words(theirs)
         best = float(ours.rpartition("/")[0] == theirs.rpartition("/")[0])
-        for words in self._scope(file).imports:
-            if module in words or folder in words:
-                best = max(best, 2 * (module in words) + 0.5 * (folder in words) + 2 * (name in words))
+        for words in self._imports[file].get(module, []) + self._imports[file].get(folder, []):
+            best = max(best, 2 * (module in words) + 0.5 * (folder in words) + 2 * (name in words))
         return best
 
     def imports(self, file: int, home: int) -> bool:
         return self._closeness(file, home, "") >= 2
 
-    def imported_words(self, file: int) -> frozenset[str]:
-        return self._scope(file).imported
+    def imported_words(self, file: int) -> Iterable[str]:
+        return self._imports[file]
 
     def definitions(self, files: Iterable[int], name: str) -> list[Address]:
-        return [(file, number) for file in files for number in self._scope(file).named.get(name, ())]
+        return [(file, number) for file in files for number in self._named[file].get(name, ())]
 
     def _free(self, addresses: list[Address]) -> list[Address]:
         return [a for a in addresses if not self.symbol(a).owner or self.symbol(a).kind not in ("method", "field")]
@@ -186,14 +180,20 @@ class Resolver:
             symbol = self.symbol((address[0], symbol.parent))
         return symbol.owner
 
-    def _scope(self, file: int) -> _Scope:
-        if file not in self._scopes:
-            outline, named = self._corpus.sketch(file).outline, defaultdict(list)
-            for number, symbol in enumerate(outline.symbols):
-                if symbol.kind != CHUNK:
-                    named[symbol.name].append(number)
-                    if symbol.owner:
-                        named[f"{symbol.owner}.{symbol.name}"].append(number)
-            imports = [frozenset(find_words(each.text.replace("-", "_"))) for each in outline.imports]
-            self._scopes[file] = _Scope(dict(named), imports, frozenset[str]().union(*imports))
-        return self._scopes[file]
+    def _names_in(self, file: int) -> dict[str, list[int]]:
+        """A file's symbols by `name` and by `Owner.name`."""
+        named: dict[str, list[int]] = {}
+        for number, symbol in enumerate(self._corpus.sketch(file).outline.symbols):
+            if symbol.kind != CHUNK:
+                named.setdefault(symbol.name, []).append(number)
+                if symbol.owner:
+                    named.setdefault(f"{symbol.owner}.{symbol.name}", []).append(number)
+        return named
+
+    def _imports_in(self, file: int) -> dict[str, list[frozenset[str]]]:
+        """For each word, the words of every import that has it."""
+        imports: dict[str, list[frozenset[str]]] = {}
+        for each in self._corpus.sketch(file).outline.imports:
+            for word in (words := frozenset(find_words(each.text.replace("-", "_")))):
+                imports.setdefault(word, []).append(words)
+        return imports

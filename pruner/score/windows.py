@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pruner.outline.model import Span
 from pruner.score.query import Query
-from pruner.source.words import terms
+from pruner.source.words import term_list
 
 MATCH = 2.0
 POINTED_AT = 2.0
@@ -16,7 +16,7 @@ SPILL = 0.4  # edits run on into the next window
 def window_shares(query: Query, file: int, windows: Sequence[Span]) -> list[float]:
     lines, worth = query.corpus.lines(file), {t.text: t.rarity * t.weight * (1 + t.in_title) for t in query.terms}
     texts = [lines[start - 1 : end] for start, end in windows]
-    held = [worth.keys() & terms("\n".join(text)).keys() for text in texts]
+    held = [worth.keys() & term_list("\n".join(text)) for text in texts]
     holders = Counter(term for found in held for term in found)
     matches = [math.fsum(worth[term] / math.sqrt(holders[term]) for term in found) for found in held]
     best = max(matches, default=0) or 1

@@ -15,8 +15,8 @@ from pruner.memo import Memo
 _WORD = re.compile(r"\w+")
 _BLANK_NON_WORDS = bytes(code if code > 127 or _WORD.match(chr(code)) else 32 for code in range(256))
 _SUB_WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
-_CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_RUNS = rf"((?:(?=\w)[{_CJK}])+)|([^\W{_CJK}]+)"
+_FIRST_CJK = "\u3040"
+_CJK = r"([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)"
 _LONGEST_WORD = 80
 
 
@@ -59,13 +59,14 @@ def _terms(run: bytes) -> tuple[str, ...]:
 
 
 def _of_script(text: str) -> Iterator[str]:
-    for cjk, run in re.findall(_RUNS, text):
-        if cjk:
-            yield from map(add, cjk, cjk[1:]) if len(cjk) > 1 else cjk
-        elif run.isascii():
-            yield from _terms[run.encode()]
-        else:
-            yield from [part for part in run.lower().split("_") if 1 < len(part) <= _LONGEST_WORD]
+    for word in _WORD.findall(text):
+        for index, run in enumerate(re.split(_CJK, word) if max(word) >= _FIRST_CJK else [word]):
+            if index % 2:
+                yield from map(add, run, run[1:]) if len(run) > 1 else run
+            elif run.isascii():
+                yield from _terms[run.encode()]
+            else:
+                yield from [part for part in run.lower().split("_") if 1 < len(part) <= _LONGEST_WORD]
 
 
 def term_list(text: str) -> list[str]:

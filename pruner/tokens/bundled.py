@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import tiktoken
 
 _UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
-_LEAD, _CLITIC = r"[^\r\n\p{L}\p{N}]?", "(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+_LEAD, _CLITIC = r"[^\r\n\p{L}\p{N}]?", "(?i:'s|'t|'re|'ve|'m|'ll|'d|)"
 
 _SPLIT_PATTERNS = {
     "o200k_base": rf"{_LEAD}{_UPPER}*{_LOWER}+{_CLITIC}|{_LEAD}{_UPPER}+{_LOWER}*{_CLITIC}|"
@@ -30,7 +30,7 @@ _SPLIT_PATTERNS = {
 _STAND_INS = {"Lu": "A", "Lt": "A", "Ll": "a", "L": "\x80", "M": "\x81", "N": "0", "Z": "\t", "P": "#", "S": "#"}
 _CLASSES = {"L": "A-Za-z\x80", "Lu": "A-Z", "Ll": "a-z", "Lo": "\x80", "M": "\x81", "N": "0-9"}
 # Lines that no piece reaches out of, so that their counts add up: a piece takes in blank lines and a leading slash.
-_LINES = re.compile(r"(?!\Z).*(?:\n(?:/|[ \t\f\v]*+(?![!-~])).*)*+\n?")
+_LINES = re.compile(r"(?s)(?!\Z)[^\n]*+.*?(?:\n(?!/)(?=[ \t\f\v]*+[!-~])|\Z)")
 _BULK_CHARS = 1_000_000
 _LONG_PIECE = 400  # merging here is quadratic in a piece's length
 _CHUNK_CHARS = 50_000  # tiktoken overflows its stack on much longer runs

@@ -28,10 +28,10 @@ class Vocabulary(dict[bytes, int]):
         self._edges = [0, *starts, len(data)]
 
     def __missing__(self, token: bytes) -> int:
-        data, line = self._data, b"\n%b " % b2a_base64(token, newline=False)
-        block = bisect_left(self._first_lines, line)
-        at = data.find(line, self._edges[block], self._edges[block + 1] + len(line))
-        self[token] = rank = int(data[at + len(line) : data.find(b"\n", at + 1)]) if at >= 0 else NO_RANK
+        start = b"\n%b " % b2a_base64(token, newline=False)
+        block = bisect_left(self._first_lines, start)
+        rest = self._data[self._edges[block] : self._edges[block + 1] + _LONGEST_LINE].partition(start)[2]
+        self[token] = rank = int(rest[: rest.index(b"\n")]) if rest else NO_RANK
         return rank
 
     def whole(self) -> dict[bytes, int]:
