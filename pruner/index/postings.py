@@ -13,7 +13,7 @@ import msgspec
 
 COUNT_BITS = 8  # an entry is a document's number above a count
 MAX_COUNT = (1 << COUNT_BITS) - 1
-_BUCKETS = 8192
+_BUCKETS = 4096
 _ARRAY_HEADER = b"\xdd"  # msgpack's, followed by a four-byte length
 
 Pair = tuple[str, bytes]

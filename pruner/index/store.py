@@ -34,6 +34,7 @@ class Store:
         self._database = sqlite3.connect(path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None)
         try:
             self._database.execute("PRAGMA cache_size = -64000")
+            self._database.execute("PRAGMA page_size = 16384")
             self._database.execute("BEGIN IMMEDIATE")
             for statement in _SCHEMA:
                 self._database.execute(statement)
