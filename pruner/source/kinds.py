@@ -11,7 +11,7 @@ PACK_OPENING = "Code packed by ctxprune."
 MAX_DATA_BYTES = 1_000_000
 
 _SECRET_FILE = (
-    r"(?:^|/)(?:\.env(?!\.(?:example|sample|template|dist)$)(?:[._-][^/]*)?|[^/]*\.env|\.envrc|[._]netrc|\.npmrc|"
+    r"/(?:\.env(?!\.(?:example|sample|template|dist)$)(?:[._-][^/]*)?|[^/]*\.env|\.envrc|[._]netrc|\.npmrc|"
     r"\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|\.dockercfg|id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^/.]*)?|"
     r"credentials(?:\.json)?|\.?secrets?\.(?:ya?ml|json|toml)|kubeconfig|\.docker/config\.json|\.kube/config|"
     r"\.(?:ssh|aws|gnupg)/.*|\.git/config|[^/]*\.(?:pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|tfvars|tfstate))$"
@@ -26,6 +26,7 @@ _SKIPPED_FILES = {
     "binary": r"\.(?:png|jpe?g|gif|ico|icns|webp|bmp|tiff?|svg|pdf|eps|mp[34]|wav|ogg|mov|woff2?|[ot]tf|eot|zip|gz|bz2|"
     r"xz|zst|tar|7z|jar|whl|py[cod]|class|[oa]|so|dll|dylib|exe|wasm|mo|np[yz]|pkl|sqlite3?|db|ds_store)$",
 }
+_ANY_SKIPPED_FILE = "|".join(f"({pattern})" for pattern in _SKIPPED_FILES.values())
 _VENDORED_FOLDERS = frozenset(
     ("node_modules", "bower_components", "vendor", "_vendor", "vendored", "third_party", "third-party", "thirdparty"),
 ) | {"3rdparty", "site-packages", "Pods", ".yarn", ".venv", ".tox"}
@@ -52,7 +53,7 @@ _DATA_FILE = (
 
 
 def is_secret_file(path: str) -> bool:
-    return bool(re.search(_SECRET_FILE, path.replace("\\", "/").lower()))
+    return bool(re.search(_SECRET_FILE, "/" + path.replace("\\", "/").lower()))
 
 
 def is_readme(label: str) -> bool:
@@ -68,12 +69,8 @@ def reason_to_skip_folder(name: str) -> str:
 
 
 def reason_to_skip_name(name: str) -> str:
-    found = _skipped_name(name.lower())
+    found = re.search(_ANY_SKIPPED_FILE, name.lower())
     return list(_SKIPPED_FILES)[found.lastindex - 1] if found and found.lastindex else ""
-
-
-def _skipped_name(name: str) -> re.Match[str] | None:
-    return re.search("|".join(f"({pattern})" for pattern in _SKIPPED_FILES.values()), name)
 
 
 def reason_to_skip_text(text: str, role: Role) -> str:

@@ -136,14 +136,14 @@ class _Walk:
     def _visit(self, entry: Path) -> bool:
         """Record the entry, and say whether the walker can leave it."""
         path = str(entry)
-        folder, name = os.path.split(path)
+        name = entry.name
         try:
             mode = os.lstat(path).st_mode
         except OSError:
             return True
         is_folder = stat.S_ISDIR(mode)
         if kinds.is_tool_folder(name):
-            self._watch_git(folder)
+            self._watch_git(os.path.dirname(path))
         elif self._matches(self._excluded, path + "/" * is_folder):
             pass
         elif is_folder:

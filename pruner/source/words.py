@@ -52,7 +52,8 @@ def _terms(run: bytes) -> tuple[str, ...]:
     """`run` is one word, or several if signs outside ASCII part them."""
     word = run.decode()
     if len(word) < len(run):
-        return tuple(_of_script(word))
+        is_plain = 1 < len(word) <= _LONGEST_WORD and word.isalpha() and max(word) < _FIRST_CJK
+        return (word.lower(),) if is_plain else tuple(_of_script(word))
     parts = _SUB_WORDS.findall(word) if len(word) <= _LONGEST_WORD else []
     stems = filter(None, map(_stems.__getitem__, parts))
     return (*stems, "_".join(parts).lower()) if len(parts) > 1 else (*stems,)
