@@ -119,24 +119,24 @@ class _Pool:
     def _feed(self, process: Process, given: list[tuple[int, Job]]) -> tuple[int, bytes]:
         """How many files the worker began, and its result if it lived."""
         requests, output = cast(io.BufferedWriter, process.stdin), cast(io.BufferedReader, process.stdout)
-        started = needs_more_at = load = 0
-        take = next(self._ends)
-        while True:
-            if started >= needs_more_at and not requests.closed:
-                handful = _handful(take) if load < _BATCH_WEIGHT else []
-                needs_more_at = len(given) + 1  # the next is sent while this one is in hand
-                given += handful
-                load += sum(weight for weight, _ in handful)
-                _send(requests, [job for _, job in handful])
-            data = output.read1()
-            ticks, finished, payload = data.partition(FINISHED)
-            started += len(ticks)
-            self._started += len(ticks)
-            if self._progress:
-                self._progress(self._started, self._total)
-            if finished or not data:
-                _send(requests, [])
-                return started, payload + output.read()
+        take, started, load = next(self._ends), 0, 0
+        while load < _BATCH_WEIGHT and (handful := _handful(take)):
+            _send(requests, [job for _, job in handful])
+            due = len(given) + 1 - started  # the next is sent as soon as this one is begun
+            given += handful
+            load += sum(weight for weight, _ in handful)
+            started += self._count(ticks := output.read(due))
+            if len(ticks) < due:
+                break
+        _send(requests, [])
+        ticks, _, payload = output.read().partition(FINISHED)
+        return started + self._count(ticks), payload
+
+    def _count(self, ticks: bytes) -> int:
+        self._started += len(ticks)
+        if self._progress:
+            self._progress(self._started, self._total)
+        return len(ticks)
 
 
 def _handful(take: Callable[[], tuple[int, Job]]) -> list[tuple[int, Job]]:

@@ -99,13 +99,13 @@ def _requested(requests: BinaryIO, output: BinaryIO) -> Iterator[Job]:
     """The caller is told of each job before it is parsed, in case that is the end of us."""
     armed = 0.0
     for line in requests:
-        for job in msgspec.json.decode(line, type=list[Job]):
+        for place, job in enumerate(msgspec.json.decode(line, type=list[Job])):
             if time.monotonic() > armed + 0.2:
                 armed = time.monotonic()
                 # This fires even if a grammar holds the interpreter's lock.
                 faulthandler.dump_traceback_later(SECONDS_A_FILE, file=2, exit=True)
             output.write(STARTED)
-            if job.wants_record:
+            if job.wants_record or not place:
                 output.flush()
             yield job
         output.flush()

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import stat
+from io import FileIO
 
 from pruner.errors import PrunerError
 
@@ -49,7 +50,7 @@ def read_bytes(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> byt
             raise UnreadableError(name, "not a regular file")
         if status.st_size > limit:
             raise UnreadableError(name, f"larger than {limit // 1_000_000} MB")
-        with open(name, "rb", buffering=0) as file:
+        with FileIO(name) as file:
             return file.readall()
     except OSError as error:
         raise UnreadableError(name, (error.strerror or "unreadable").lower()) from error
