@@ -6,7 +6,6 @@ a run of encoded (term, entries) pairs, so adding to it is joining bytes.
 
 import zlib
 from array import array
-from collections import defaultdict
 from collections.abc import Mapping
 
 import msgspec
@@ -27,11 +26,11 @@ def bucket_of(term: str) -> int:
 
 
 def buckets_of(postings: Mapping[str, "array[int]"]) -> list[Bucket]:
-    grouped: defaultdict[int, list[bytes]] = defaultdict(list)
+    grouped: list[list[bytes]] = [[] for _ in range(_BUCKETS)]
     pairs = map(msgspec.msgpack.Encoder().encode, zip(postings, map(array.tobytes, postings.values()), strict=True))
     for number, pair in zip(map(bucket_of, postings), pairs, strict=True):
         grouped[number].append(pair)
-    return [(number, len(pairs), b"".join(pairs)) for number, pairs in sorted(grouped.items())]
+    return [(number, len(pairs), b"".join(pairs)) for number, pairs in enumerate(grouped) if pairs]
 
 
 def pairs_in(count: int, data: bytes) -> list[Pair]:

@@ -50,12 +50,17 @@ def index_text(text: str, label: str, parse: bool = True) -> Indexed:
 
 def index_outline(lines: Sequence[str], found: Outline) -> Indexed:
     symbols = (*found.symbols, *_chunks(lines, found.symbols))
-    texts = ["\n".join(["\n".join(lines[start - 1 : end]) for start, end in spans]) for spans in own_spans(symbols)]
+    texts = []
+    for spans in own_spans(symbols):
+        own: list[str] = []
+        for start, end in spans:
+            own += lines[start - 1 : end]
+        texts.append("\n".join(own))
     chars = [len(text) - text.count("    ") * 3 for text in texts]
     words = list(map(term_list, texts))
     names = [[*dict.fromkeys(name_terms(symbol.name))] for symbol in found.symbols]
-    counts = Counter(chain(*words))
-    for term, count in Counter(chain(*names)).items():
+    counts = Counter(chain.from_iterable(words))
+    for term, count in Counter(chain.from_iterable(names)).items():
         counts[name_term(term)] = count
     for symbol in found.symbols:
         counts[definition_term(symbol.name)] = counts[definition_term(symbol.qualified_name)] = 1

@@ -8,7 +8,6 @@ import time
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import BinaryIO
 
 import msgspec
@@ -61,7 +60,7 @@ def digest_of(data: bytes) -> bytes:
 
 def read_batch(jobs: Iterable[Job]) -> Batch:
     documents, records = [], {}
-    postings: defaultdict[str, array[int]] = defaultdict(partial(array, "I"))
+    postings: defaultdict[str, array[int]] = defaultdict(array("I").__copy__)
     for job in jobs:
         found, digest = job.found, b""
         try:
