@@ -35,25 +35,25 @@
 (type_definition type: (_ "enum" body: (_)) declarator: (type_identifier) @name) @definition.enum
 (type_definition
   declarator: [
-    (type_identifier) @name
-    (primitive_type) @name
     (_ declarator: [
       (type_identifier) @name
       (_ . "(" [(type_identifier) @name (_ "*" declarator: (_) @name)])
-      (_ declarator: (_ . "(" (_ "*" declarator: (_) @name)) parameters: (_))])]) @definition.type
+      (_ declarator: (_ . "(" (_ "*" declarator: (_) @name)) parameters: (_))])
+    (type_identifier) @name
+    (primitive_type) @name]) @definition.type
 (struct_specifier name: (_) @name body: (_)) @definition.struct
 (union_specifier name: (_) @name body: (_)) @definition.union
 (enum_specifier name: (_) @name body: (_)) @definition.enum
 (field_declaration
   declarator: [
-    (field_identifier) @name
     (_ declarator: (field_identifier) @name !parameters)
+    (field_identifier) @name
     (_ . ["&" "&&"] (field_identifier) @name)
     (_ declarator: (_ . "(" (_ "*" declarator: (_) @name)) parameters: (_))]) @definition.field
 (declaration
   declarator: [
-    (identifier) @name
     (_ declarator: (identifier) @name !parameters)
+    (identifier) @name
     (_ declarator: (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)]) value: (_))]) @definition.variable
 (preproc_function_def name: (_) @name) @definition.macro
 (preproc_def name: (_) @name value: (_)) @definition.constant

@@ -11,9 +11,10 @@
   declarator: [
     (_ declarator: [(field_identifier) (qualified_identifier) (destructor_name) (operator_name) (template_function)] @name
       parameters: (_))
-    (_ (_ declarator: [(identifier) (field_identifier) (qualified_identifier) (operator_name) (template_function)] @name
-      parameters: (_)))
-    (_ (_ (_ declarator: [(identifier) (field_identifier) (qualified_identifier)] @name parameters: (_))))
+    (_ !parameters [
+      (_ declarator: [(identifier) (field_identifier) (qualified_identifier) (operator_name) (template_function)] @name
+        parameters: (_))
+      (_ !parameters (_ declarator: [(identifier) (field_identifier) (qualified_identifier)] @name parameters: (_)))])
     (_ . "operator" @name type: (_) @name)
     (_ name: (operator_cast)) @name]) @definition.function
 (field_declaration
@@ -30,8 +31,8 @@
 (concept_definition name: (_) @name) @definition.type
 
 (base_class_clause [
-  (type_identifier) @reference.base
-  (_ name: [(type_identifier) @reference.base (_ name: (_) @reference.base arguments: (_))])])
+  (_ name: [(type_identifier) @reference.base (_ name: (_) @reference.base arguments: (_))])
+  (type_identifier) @reference.base])
 
 ([type: (_)] declarator: [(qualified_identifier) (template_function)] body: (_) @members)
 ([captures: (_)] body: (_) @body)
