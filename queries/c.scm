@@ -1,7 +1,7 @@
 ; extensions: .c .h
 ; comment: /* {} */
 ; ignore: (?:class|struct|union)((?: (?:\w+\([^()\n]*\)|[A-Z][A-Z0-9_]+)){1,4}) (?!final\b)\w+(?: final)?\s*(?:\{|:[^:])
-; ignore: \n(?=[A-Z_])(?:[A-Z0-9_]*_(?:BEGIN|END)(?:_[A-Z0-9_]+)?|(?:BEGIN|END)_[A-Z0-9_]+)$
+; ignore: \n(?=[A-Z_])(?:[A-Z0-9_]{0,80}_(?:BEGIN|END)(?:_[A-Z0-9_]++)?|(?:BEGIN|END)_[A-Z0-9_]+)$
 ; ignore: \n[ \t]*+((?:[A-Z]++_[A-Z0-9_]++ ){1,3})(?=(?:explicit|template|virtual)\b|(?!and |or )(?:const )?+[A-Za-z][\w:<>]*+[ *&]++\w)
 ; ignore: [*&] ?+([A-Za-z]*+_\w++) (?=[A-Z_]*+[a-z])
 ; ignore: \)(?: const| noexcept)*+\s++([A-Z]++_[A-Z0-9_]++)(?= ?\{)
@@ -41,8 +41,8 @@
       (_ declarator: (_ . "(" (_ "*" declarator: (_) @name)) parameters: (_))])
     (type_identifier) @name
     (primitive_type) @name]) @definition.type
-(struct_specifier name: (_) @name body: (_)) @definition.struct
-(union_specifier name: (_) @name body: (_)) @definition.union
+(struct_specifier [(_ name: (_)) (type_identifier)] @name (_ . "{")) @definition.struct
+(union_specifier [(_ name: (_)) (type_identifier)] @name (_ . "{")) @definition.union
 (enum_specifier name: (_) @name body: (_)) @definition.enum
 (field_declaration
   declarator: [

@@ -25,7 +25,7 @@
   declarator: [
     (_ declarator: [(destructor_name) (operator_name) (qualified_identifier)] @name parameters: (_))
     (_ . ["&" "&&"] (_ declarator: (_) @name parameters: (_)))]) @definition.function
-(class_specifier name: (_) @name body: (_)) @definition.class
+(class_specifier [(_ name: (_)) (type_identifier)] @name (_ . "{")) @definition.class
 (namespace_definition name: (_) @name) @definition.namespace
 (alias_declaration name: (_) @name) @definition.type
 (concept_definition name: (_) @name) @definition.type

@@ -130,8 +130,10 @@ def _check_expressions(language: Language) -> None:
     names = (language.constructors, language.private_names, language.exported_names, language.constant_names)
     layout = (language.harmless_error, language.unindented, language.indented, language.leads_on, language.prologue)
     try:
-        for expression in (*names, *language.ignore, *language.ignore_on_error, *layout):
+        for expression in (*names, *layout):
             re.compile(expression)
+        for expression in (*language.ignore, *language.ignore_on_error):
+            re.compile(expression.encode(), re.MULTILINE)  # as they will be used, so that they are compiled once
     except re.error as error:
         raise PrunerError(f"{language.name}.scm: bad setting {error.pattern!r}: {error}") from error
 
