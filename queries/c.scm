@@ -11,6 +11,7 @@
 ; ignore-on-error: \n[ \t]*+[A-Z]++_[A-Z0-9_]++(?:$|(?= operator\b))
 ; ignore-on-error: \n(?![ \t]*+return\b)[^=\n]{1,200}\)(?: const)?\s+([A-Z]+_[A-Z0-9_]+\([^()]*\))(?=\s*[;{])
 ; ignore-on-error: \(([A-Z]+) ?\* ?\w+\)\s*\(
+; ignore-on-error: [A-Z][A-Z_]{0,40}_BY\((?:[^()]|\(\))*+\)(?= ?[;={])
 ; harmless-error: (?:[^\n{}()"']|\([^\n{}()"']*+\))*+
 ; leads-on: [\w \t*&:<>,]*[\w*&>]|template\s*<.*>
 ; unindented: #.*|\w+(?: \w+)?:(?:\s.*)?

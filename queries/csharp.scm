@@ -51,12 +51,10 @@
 ((modifier) @export (#eq? @export "public"))
 ((modifier) @private (#eq? @private "private"))
 
-(invocation_expression
-  function: [
-    (identifier) @reference.call
-    (generic_name (identifier) @reference.call)
-    (member_binding_expression name: (identifier) @reference.call)
-    (member_access_expression name: [(identifier) @reference.call (generic_name (identifier) @reference.call)])])
-(_ type: [(identifier) @reference.type (generic_name (identifier) @reference.type)])
+function: [
+  (identifier) @reference.call
+  (generic_name (identifier) @reference.call)
+  (_ name: [(identifier) @reference.call (generic_name (identifier) @reference.call)])]
+type: [(identifier) @reference.type (generic_name (identifier) @reference.type)]
 (method_declaration returns: (identifier) @reference.type)
 (type_argument_list (identifier) @reference.type)

@@ -8,17 +8,17 @@
   target: (identifier) @_def
   (arguments . [
     (identifier) @name
-    (call target: (_) @name)
-    (binary_operator left: [(identifier) @name (call target: (_) @name)] operator: "when")])) @definition.function
+    (_ target: (_) @name)
+    (_ left: [(identifier) @name (_ target: (_) @name)] operator: "when")])) @definition.function
   (#any-of? @_def "def" "defp" "defdelegate" "defguard" "defguardp" "defn" "defnp"))
 ((call
   target: (identifier) @_def
   (arguments . [
     (identifier) @name
-    (call target: (_) @name)
-    (binary_operator left: [(identifier) @name (call target: (_) @name)] operator: "when")])) @definition.macro
+    (_ target: (_) @name)
+    (_ left: [(identifier) @name (_ target: (_) @name)] operator: "when")])) @definition.macro
   (#any-of? @_def "defmacro" "defmacrop"))
-((call target: (identifier) @_def (arguments . (binary_operator operator: _ @name))) @definition.function
+((call target: (identifier) @_def (arguments . (_ left: (_) operator: _ @name))) @definition.function
   (#any-of? @_def "def" "defp" "defmacro" "defmacrop")
   (#not-eq? @name "when"))
 ((call target: (identifier) @_def (arguments . (_) @name) (do_block)? @members) @definition.module
@@ -30,25 +30,25 @@
 ((call target: (identifier) @name (arguments (_) @keep)) @definition.struct (#any-of? @name "defstruct" "defexception"))
 ((unary_operator
   operator: "@"
-  operand: (call
+  operand: (_
     target: (identifier) @_type
-    (arguments (binary_operator left: [(identifier) @name (call target: (_) @name)])))) @definition.type
+    (arguments (_ left: [(identifier) @name (_ target: (_) @name)])))) @definition.type
   (#any-of? @_type "type" "typep" "opaque"))
 ((unary_operator
   operator: "@"
-  operand: (call
+  operand: (_
     target: (identifier) @_callback
-    (arguments (binary_operator
-      left: [(identifier) @name (call target: (identifier) @name) (binary_operator left: (call target: (_) @name))])))) @definition.function
+    (arguments (_
+      left: [(identifier) @name (_ target: (identifier) @name) (_ left: (_ target: (_) @name))])))) @definition.function
   (#any-of? @_callback "callback" "macrocallback"))
-((unary_operator operator: "@" operand: (call target: (identifier) @name)) @definition.constant
+((unary_operator operator: "@" operand: (_ target: (identifier) @name)) @definition.constant
   (#not-match? @name "^(\\w*doc|spec|impl|behaviour|derive|deprecated|compile|dialyzer|\\w*tag|\\w*_compile|\\w*callbacks?|typep?|opaque)$"))
 
-((unary_operator operator: "@" operand: (call target: (identifier) @_leads)) @attribute
+((unary_operator operator: "@" operand: (_ target: (identifier) @_leads)) @attribute
   (#any-of? @_leads "spec" "impl" "deprecated" "tag"))
-((unary_operator operator: "@" operand: (call target: (identifier) @_doc)) @comment
+((unary_operator operator: "@" operand: (_ target: (identifier) @_doc)) @comment
   (#any-of? @_doc "doc" "typedoc"))
-((unary_operator operator: "@" operand: (call target: (identifier) @_doc)) @doc (#eq? @_doc "moduledoc"))
+((unary_operator operator: "@" operand: (_ target: (identifier) @_doc)) @doc (#eq? @_doc "moduledoc"))
 ((call target: (identifier) @_opens (do_block) @members) (#any-of? @_opens "schema" "embedded_schema" "scope" "pipeline"))
 ((call target: (identifier) @_def (do_block) @body)
   (#any-of? @_def "def" "defp" "defmacro" "defmacrop" "defn" "defnp" "test" "describe" "property" "setup" "setup_all"))
@@ -61,5 +61,5 @@
 ((call target: (identifier) @_use (arguments . (alias) @reference.base)) @import @keep (#eq? @_use "use"))
 ((call target: (identifier) @private) (#any-of? @private "defp" "defmacrop" "defguardp" "defnp"))
 
-(call target: [(identifier) @reference.call (dot right: (identifier) @reference.call)])
+(call target: [(identifier) @reference.call (_ right: (identifier) @reference.call)])
 (alias) @reference.type

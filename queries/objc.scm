@@ -8,8 +8,7 @@
 ; ignore: \b(?:\w*API|NS|OBJC)_(?:(?:UN)?AVAILABLE|DEPRECATED|EXTENSION_UNAVAILABLE|DESIGNATED_INITIALIZER|SWIFT_|REQUIRES_SUPER|NOESCAPE)\w*(?:\((?:[^()\n]|\([^()\n]*\))*\))?|^[ \t]*(?:NS|CF)_(?:HEADER_AUDIT|ASSUME_NONNULL)_(?:BEGIN|END)\b.*|^(?:FOUNDATION|UIKIT|APPKIT|OBJC)_(?:EXPORT|EXTERN)\b|\b(?:NS|CF)_\w*(?:ENUM|OPTIONS)(\([\w ]+,)|(?<=,) *\w+(\)\s*\{[^{}]*\})(?=[\w \t]*;)
 
 ; A method is named by the first part of its selector.
-(method_definition (method_type) . (identifier) @name) @definition.method
-(method_declaration (method_type) . (identifier) @name) @definition.method
+(_ . ["+" "-"] (method_type) . (identifier) @name) @definition.method
 (class_interface . (identifier) @name) @definition.interface
 (class_implementation . (identifier) @name) @definition.class
 (protocol_declaration . (identifier) @name) @definition.protocol
@@ -24,7 +23,7 @@
 
 (class_interface superclass: (_) @reference.base)
 
-(method_definition (compound_statement) @body)
+(_ . ["+" "-"] (compound_statement) @body)
 [(array_literal) (dictionary_literal)] @literal
 (module_import) @import
 

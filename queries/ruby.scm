@@ -11,24 +11,24 @@
 (method name: (_) @name) @definition.function
 (singleton_method name: (_) @name) @definition.function
 (alias name: (_) @name) @definition.function
-(class name: [(constant) @name (scope_resolution name: (_) @name)]) @definition.class
-(module name: [(constant) @name (scope_resolution name: (_) @name)]) @definition.module
+(class name: [(constant) @name (_ name: (_) @name)]) @definition.class
+(module name: [(constant) @name (_ name: (_) @name)]) @definition.module
 ((assignment left: (constant) @name right: (_ receiver: (constant) @_maker)) @definition.class
   (#any-of? @_maker "Class" "Struct" "Data" "Module"))
 (assignment left: (constant) @name) @definition.constant
 ([(assignment left: (instance_variable) @name) (operator_assignment left: (instance_variable) @name)] @definition.attribute)
-((_ method: (identifier) @_attr arguments: (argument_list (simple_symbol) @name)) @definition.field
+((_ method: (identifier) @_attr arguments: (_ (simple_symbol) @name)) @definition.field
   (#any-of? @_attr "attr_reader" "attr_writer" "attr_accessor"))
-((_ method: (identifier) @_define arguments: (argument_list . (simple_symbol) @name)) @definition.function
+((_ method: (identifier) @_define arguments: (_ . (simple_symbol) @name)) @definition.function
   (#any-of? @_define "define_method" "alias_method" "task"))
-((_ method: (identifier) @_test arguments: (argument_list . (_) @name) block: (_)) @definition.test
+((_ method: (identifier) @_test arguments: (_ . (_) @name) block: (_)) @definition.test
   (#any-of? @_test "describe" "context" "it" "specify" "test" "feature" "scenario" "shared_examples"))
 
-(superclass [(constant) @reference.base (scope_resolution name: (_) @reference.base)])
+(superclass [(constant) @reference.base (_ name: (_) @reference.base)])
 ((_
   !receiver
   method: (identifier) @_mixin
-  arguments: (argument_list [(constant) @reference.base (scope_resolution name: (_) @reference.base)]))
+  arguments: (_ [(constant) @reference.base (_ name: (_) @reference.base)]))
   (#any-of? @_mixin "include" "extend" "prepend"))
 
 (method body: (body_statement) @body)
@@ -46,9 +46,9 @@
 [(heredoc_body) (string)] @text
 (comment) @comment
 ((_ !receiver method: (identifier) @_require) @import (#any-of? @_require "require" "require_relative" "autoload"))
-((body_statement (identifier) @private.section) (#any-of? @private.section "private" "protected"))
-((body_statement (identifier) @public.section) (#eq? @public.section "public"))
-((_ method: (identifier) @private arguments: (argument_list (method))) (#eq? @private "private"))
+([body: (_ (identifier) @private.section)] (#any-of? @private.section "private" "protected"))
+([body: (_ (identifier) @public.section)] (#eq? @public.section "public"))
+((_ method: (identifier) @private arguments: (_ (method))) (#eq? @private "private"))
 
-(_ method: (identifier) @reference.call)
+method: (identifier) @reference.call
 (constant) @reference.type

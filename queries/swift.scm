@@ -21,7 +21,7 @@
 (associatedtype_declaration "associatedtype" . (_) @name) @definition.type
 (_ name: (pattern bound_identifier: (_) @name) computed_value: (_)) @definition.property
 (_ name: (pattern bound_identifier: (_) @name)) @definition.variable
-(_ inherits_from: (user_type (type_identifier) @reference.base))
+inherits_from: (_ (type_identifier) @reference.base)
 
 (function_body) @body
 (lambda_literal (statements) @body)
@@ -45,5 +45,5 @@
 
 (call_expression [
   (simple_identifier) @reference.call
-  (navigation_expression suffix: (navigation_suffix suffix: (_) @reference.call))])
+  (_ suffix: (_ suffix: (_) @reference.call))])
 (type_identifier) @reference.type

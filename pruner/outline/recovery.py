@@ -38,12 +38,14 @@ class Damage(NamedTuple):
 
 def blank(data: bytes, patterns: Iterable[str]) -> bytes:
     """Turn each match, or its first group, into spaces. Every offset and line stays where it was."""
-    data = b"\n" + data  # a pattern that starts with a line break is found many times faster than one with `^`
-    blanked = bytearray(data)
+    blanked = bytearray(b"\n" + data)
     for pattern in patterns:
-        for match in re.finditer(pattern.encode(), data, re.MULTILINE):
+        # A leading line break is found many times faster than `^`, so the first line is given one too.
+        text = b"\n" + data if pattern.startswith(r"\n") else data
+        shift = len(blanked) - len(text)
+        for match in re.finditer(pattern.encode(), text, re.MULTILINE):
             start, end = match.span(match.lastindex or 0)
-            blanked[start:end] = _spaces(data[start:end])
+            blanked[start + shift : end + shift] = _spaces(text[start:end])
     return bytes(blanked[1:])
 
 

@@ -115,6 +115,28 @@ def test_a_grammar_that_fails_costs_only_that_files_outline(tree, ctxprune, tmp_
     assert "the parser failed on bad.py" in done.stderr
 
 
+def test_a_library_call_survives_a_crash_too(tree, tmp_path_factory, monkeypatch):
+    tree(SHOP | {"bad.py": "def poison():\n    return 1\n"})
+    monkeypatch.setenv("PYTHONPATH", sabotage(tmp_path_factory.mktemp("site"), "os.abort()")["PYTHONPATH"])
+    pack = pruner.pack(".")
+    assert pack.unparsed == ("bad.py",) and "def checkout(order, card):" in pack.text
+
+
+def test_many_workers_give_the_same_pack_at_both_doors(tree, ctxprune):
+    tree(SHOP | {f"lib/part{n}.py": f"def step{n}(order):\n    return order.total({n})\n" * 900 for n in range(20)})
+    printed = ctxprune(".", "--task", "step7 of the checkout", "--budget", "2k").stdout
+    assert ctxprune("cache", "clear").returncode == 0
+    assert "def step7(order):" in printed
+    assert pruner.pack(".", task="step7 of the checkout", budget="2k").text == printed
+
+
+def test_a_plain_skeleton_needs_no_click_and_is_the_same_without_it(tree, ctxprune):
+    tree(SHOP)
+    plain = ctxprune("skeleton", "shop/orders.py", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "msgspec" in plain.stderr and "click" not in plain.stderr
+    assert plain.stdout == ctxprune("skeleton", "shop/orders.py", "--language", "python").stdout != ""
+
+
 @posix
 def test_a_terminal_shows_progress_without_colour_and_survives_its_encoding(tree, tmp_path_factory):
     import pty

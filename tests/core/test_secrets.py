@@ -24,6 +24,7 @@ LEAKS = [
     ("a.c", '#define WIFI_PASSWORD "{}"', "letmein"),
     ("a.cs", 'class A {{ const string C = "Server=db;User Id=sa;Password={};"; }}', "letmein1"),
     ("a.yml", "db:\n  password: {}", "letmein"),
+    ("a.py", 'note = "größe İ 📦"; password = "{}"', "letmein"),
     ("a.xml", "<password>{}</password>", "letmein"),
     ("a.sh", "export PGPASSWORD={}", "letmein"),
     ("notes.txt", "run it with DB_PASSWORD={}", "letmein"),

@@ -134,6 +134,58 @@ def test_a_return_type_on_its_own_line_stays_with_a_damaged_function():
     ]
 
 
+MACROS = """\
+namespace store {
+STORE_BEGIN_NAMESPACE
+STORE_API STORE_COLD const Shelf kEmpty = Shelf();
+
+class Shelf {
+ public:
+  Box* _Nullable Find(const Label& __restrict label) const STORE_NO_CHECKS {
+    int place = Place(label);
+    return boxes_[place];
+  }
+
+ private:
+  Box* boxes_ GUARDED_BY(lock_);
+};
+
+void Close(Handle* handle) {
+  Shelf* shelf = container_of(handle, struct Shelf, handle);
+  if (!shelf) goto done;
+  Free(shelf);
+done:
+  Release(handle);
+}
+STORE_END_NAMESPACE
+}
+"""
+
+
+def test_macros_that_the_grammar_cannot_parse_cost_no_name_or_fold():
+    found = outline(MACROS, language_named("cpp"))
+    spans = {each.qualified_name: (each.start, each.end) for each in found.symbols}
+    assert spans == {
+        "store": (1, 24),
+        "kEmpty": (3, 3),
+        "Shelf": (5, 14),
+        "Shelf.Find": (7, 10),
+        "Shelf.boxes_": (13, 13),
+        "Close": (16, 22),
+    }
+    assert [(fold.start, fold.end) for fold in found.folds] == [(8, 9), (17, 21)]
+
+
+def test_a_half_typed_declaration_does_not_take_in_the_next():
+    found = outline("void AppendE\n\nstd::string Format(int number);\n", language_named("cpp"))
+    assert ("Format", 3) in [(each.qualified_name, each.start) for each in found.symbols]
+
+
+def test_a_condition_on_the_first_line_is_hidden_from_the_grammar_too():
+    text = "#if A\nint f(int a) {\n#endif\n  first_step(a);\n  second_step(a);\n}\n"
+    assert [(each.name, each.end) for each in outline(text, language_named("c")).symbols] == [("f", 6)]
+
+
 def test_exports_inside_a_wrapper_stay(skeleton_of):
     text = "(function () {\n  a();\n  b();\n  module.exports = api;\n})();\n"
     assert skeleton_of(text, "javascript") == "(function () {\n  // ... 2-3\n  module.exports = api;\n})();\n"
