@@ -3,8 +3,7 @@
     python -m benchmarks.speed --peers DIR --aider-map aider_map.py REPOSITORY:EXTENSIONS...
 
 EXTENSIONS, such as `cpp,h`, are what repomix is asked to read; ctxprune reads the whole tree.
-Each repository is copied, and its tasks are
-its latest commit messages.
+Each repository is copied, and its tasks are its latest commit messages.
 """
 
 import argparse
@@ -15,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -73,6 +72,12 @@ def row(name: str, ours: float, other: str, theirs: float, unit: str = "s") -> N
     print(f"| {name} | {ours:.3g} {unit} | {other} {theirs:.3g} {unit} | {ours / theirs:.3f} |", flush=True)
 
 
+def medians(pairs: Iterable[tuple[float, float]]) -> tuple[float, float]:
+    """The two sides take turns, so that a change in the machine's speed falls on both."""
+    ours, theirs = zip(*pairs, strict=True)
+    return median(ours), median(theirs)
+
+
 def library_calls(bench: Bench, tasks: list[Path]) -> tuple[float, float]:
     """The same task again, and a new task each time."""
     os.environ["XDG_CACHE_HOME"] = str(bench.home / ".cache")
@@ -91,29 +96,32 @@ def compare(bench: Bench, extensions: list[str], tasks: list[Path], args: argpar
     repomix = [args.peers / "npm/node_modules/.bin/repomix", ".", "--include", patterns, "--compress", "--stdout"]
     aider = [args.peers / "aider/bin/python", args.aider_map]
     bench.seconds(*aider, tasks[0], 16000)
-    aider_later = median(bench.seconds(*aider, task, 16000) for task in tasks[1:3])
-    first = median(bench.first_run(task) for task in tasks[:3])
-    row("First run", first, "repomix", min(bench.seconds(*repomix) for _ in range(2)))
-    later = median(map(bench.later_run, tasks[3:]))
+    first, theirs = medians((bench.first_run(task), bench.seconds(*repomix)) for task in tasks[:RUNS])
+    row("First run", first, "repomix", theirs)
+    later, aider_later = medians((bench.later_run(task), bench.seconds(*aider, task, 16000)) for task in tasks[RUNS:])
     row("Later run, new task", later, "aider", aider_later)
 
     files = [bench.tree / name for name in git(bench.tree, "ls-files", *(f"*.{e}" for e in extensions)).splitlines()]
-    edited = []
-    for turn, task in enumerate(tasks[3:]):
+    pairs = []
+    for turn, task in enumerate(tasks[RUNS:]):
+        unedited = bench.later_run(task)
         for path in files[turn :: len(files) // 5][:5]:
             path.write_bytes(b"\n" + path.read_bytes())
         time.sleep(0.1)
-        edited.append(bench.later_run(task))
-    row("After editing five files", median(edited), "a later run", later)
+        pairs.append((bench.later_run(task), unedited))
+    edited, unedited = medians(pairs)
+    row("After editing five files", edited, "a later run", unedited)
     same, new = library_calls(bench, tasks)
     row("Library call, same task", same, "aider", aider_later)
     row("Library call, new task", new, "aider", aider_later)
 
     long = min(files, key=lambda path: abs(path.read_bytes().count(b"\n") - 2600))
     outliner = args.peers / "ast-outline/bin/ast-outline"
-    pairs = [(bench.seconds(CTXPRUNE, "skeleton", long), bench.seconds(outliner, long)) for _ in range(3 * RUNS)]
+    ours, theirs = medians(
+        (bench.seconds(CTXPRUNE, "skeleton", long), bench.seconds(outliner, long)) for _ in range(3 * RUNS)
+    )
     lines = long.read_bytes().count(b"\n")
-    row(f"Skeleton of {lines:,} lines", median(a for a, _ in pairs), "ast-outline", median(b for _, b in pairs))
+    row(f"Skeleton of {lines:,} lines", ours, "ast-outline", theirs)
     bench.clear()
     memory = bench.peak_megabytes(CTXPRUNE, ".", "--task-file", tasks[0])
     row("Peak memory", memory, "repomix", bench.peak_megabytes(*repomix), "MB")
@@ -125,7 +133,7 @@ def tenfold(bench: Bench, tasks: list[Path], first: float, later: float) -> None
     for copy in range(10):
         shutil.copytree(bench.tree, large.tree / f"copy{copy}", symlinks=True, ignore=shutil.ignore_patterns(".git"))
     row("Ten copies, first run", large.first_run(tasks[0]), "one copy", first)
-    row("Ten copies, later run", median(map(large.later_run, tasks[3:])), "one copy", later)
+    row("Ten copies, later run", median(map(large.later_run, tasks[RUNS:])), "one copy", later)
     large.clear()
     print(f"| Ten copies, peak memory | {large.peak_megabytes(CTXPRUNE, '.', '--task-file', tasks[0]):.0f} MB | | |")
 
@@ -144,7 +152,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             bench = Bench(Path(scratch, "tree"), Path(scratch))
             shutil.copytree(source, bench.tree, symlinks=True)
-            tasks = [bench.home / f"task{number}.txt" for number in range(RUNS + 3)]
+            tasks = [bench.home / f"task{number}.txt" for number in range(2 * RUNS)]
             messages = git(bench.tree, "log", "-z", "--no-merges", "--format=%B", f"-{len(tasks)}").split("\0")
             for task, message in zip(tasks, messages, strict=False):
                 task.write_text(message)
