@@ -1,4 +1,4 @@
-"""One file, ready to be ranked: its symbols, their sizes, and where each search term occurs."""
+"""One file, ready to be ranked: its symbols, their sizes and their search terms."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

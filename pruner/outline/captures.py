@@ -128,8 +128,9 @@ class Captures:
         if "::" in name and kind not in _TITLED:
             path, _, name = _TYPE_ARGUMENTS.sub("", name).rpartition("::")
             owner = path.rpartition("::")[2]
-        if " " in name and "name" in captured and captured["name"][0].has_error and "operator" not in name:
-            name, owner = name.rpartition(" ")[2], ""  # the parser joined a macro or a type to the name
+        is_joined = " " in name and kind not in _TITLED and "operator" not in name
+        if is_joined and "name" in captured and captured["name"][0].has_error:
+            name, owner = name.rpartition(" ")[2], ""  # the parser took a macro or a type for part of the name
         if name:
             definition = Definition(kind, name, start, min(end, limit or end), name_at, pattern)
             definition.owner = self._word("owner", pattern, captured) if "owner" in captured else owner

@@ -63,7 +63,7 @@ def _of_script(text: str) -> Iterator[str]:
     for word in _WORD.findall(text):
         for index, run in enumerate(re.split(_CJK, word) if max(word) >= _FIRST_CJK else [word]):
             if index % 2:
-                yield from map(add, run, run[1:]) if len(run) > 1 else run
+                yield from map(sys.intern, map(add, run, run[1:])) if len(run) > 1 else run
             elif run.isascii():
                 yield from _terms[run.encode()]
             else:
