@@ -42,7 +42,7 @@ def fitting_notes(notes: Notes, room: int, sizer: Sizer, extra: float) -> Notes:
         prices = {note: sizer.count(note[1].removeprefix(root)) + 3 for note in gains}
         # Length counts for little: a short note is cheap, but says less.
         priced = [(gains[note] * prices[note] ** 0.8, prices[note], note) for note in gains]
-        left -= fill(priced, min(left, int(most)), prices.__getitem__, taken.add)
+        left -= fill(priced, min(left, int(most)), lambda item, _: prices[item], lambda item, _: taken.add(item))
     return replace(
         notes,
         goal=notes.goal * (("goal", notes.goal) in taken),

@@ -33,7 +33,7 @@ class Selection:
 
     def fit(self, spare: int, excess: Callable[[Kept], int]) -> Kept:
         """The most lines for which `excess`, the exact number of tokens over budget, is not positive."""
-        fill(self._offers(), int(spare * _OVERDRAW) + 50, self._price, self._take, patience=50)
+        fill(self._offers(), int(spare * _OVERDRAW) + 50, lambda line, _: self._price(line), self._take, patience=50)
         best, low, high, allowance = self._first(0), 0, len(self._picks) + 1, float(spare)
         for _ in range(_ROUNDS):
             count = min(max(self._count_within(allowance), low + 1), high - 1)
@@ -95,9 +95,9 @@ class Selection:
             price += heading + _GAP_TOKENS + 2
         return max(price, 1)
 
-    def _take(self, line: Line) -> None:
+    def _take(self, line: Line, price: int) -> None:
         if lines := self._with_context(*line):
-            self._picks.append((self._price(line), lines))
+            self._picks.append((price, lines))
             self._files.update([line[0].path] if line[0].path and line[0] in self._quoted else [])
             for passage, at in lines:
                 self._kept[passage].add(at)

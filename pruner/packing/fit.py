@@ -1,5 +1,6 @@
 """Holds the packer to the budget by the count of the final text, in the user's own tokenizer."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
@@ -13,7 +14,8 @@ _REFILLS = 4
 
 
 class Upgrade(Protocol):
-    def price(self) -> int: ...
+    def price(self, most: float = math.inf) -> int:
+        """Exact, unless it is over `most`."""
 
     def take(self) -> Callable[[], None]:
         """Apply it, and give a way to undo it."""
@@ -34,7 +36,6 @@ class Fitter:
         self.budget, self.tokens, self._measure = budget, measure(), measure
         self._taken: list[tuple[int, Upgrade, Callable[[], None]]] = []
         self._tried: set[Upgrade] = set()
-        self._last_price = 0
         self._scale = 1.0  # true tokens for each estimated one
 
     @property
@@ -52,7 +53,7 @@ class Fitter:
                 return
             room, before = int((self.budget - self.tokens) / self._scale), len(self._taken)
             waiting = [each for each in waiting if _may_fit(each[1], room) and each[2] not in self._tried]
-            fill(waiting, room, self._price, lambda upgrade: self._take(upgrade, self._last_price), _PATIENCE)
+            fill(waiting, room, lambda upgrade, most: upgrade.price(most), self._take, _PATIENCE)
             if len(self._taken) == before:
                 return
             self._settle()
@@ -88,10 +89,6 @@ class Fitter:
         while len(self._taken) > count:
             self._taken.pop()[2]()
         self.tokens = self._measure()
-
-    def _price(self, upgrade: Upgrade) -> int:
-        self._last_price = upgrade.price()
-        return self._last_price
 
     def _take(self, upgrade: Upgrade, price: int | None = None) -> None:
         self._taken.append((upgrade.price() if price is None else price, upgrade, upgrade.take()))

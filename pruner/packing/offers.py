@@ -58,8 +58,8 @@ class Detail:
         self._canvas, self.address, self._level = canvas, address, level
         self._spans: list[Span] | None = None
 
-    def price(self) -> int:
-        return self._canvas.view(self.address[0]).price(self._lines())
+    def price(self, most: float = math.inf) -> int:
+        return self._canvas.view(self.address[0]).price(self._lines(), most)
 
     def take(self) -> Callable[[], None]:
         return self._canvas.view(self.address[0]).show(self._lines())

@@ -1,5 +1,6 @@
 """A ranking and a budget in, a pack out."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -62,7 +63,7 @@ class _Name(NamedTuple):
     rest: render.Rest
     label: str
 
-    def price(self) -> int:
+    def price(self, most: float = math.inf) -> int:
         return self.rest.price(self.label)
 
     def take(self) -> Callable[[], None]:

@@ -9,6 +9,8 @@ from pruner.outline.markers import marker_line, render
 from pruner.outline.model import Fold, Outline, Span
 
 _TINY_GAP_CHARS = 30  # a marker would cost more than such a gap's text
+_LONG_TOKEN_CHARS = 4.5  # on average over a few lines, without white space
+_MARKER_TOKENS = 8
 _ONES = str.maketrans("0123456789", "1" * 10)
 
 
@@ -25,12 +27,18 @@ class View:
     def is_empty(self) -> bool:
         return not self.shows_some(1, len(self.lines))
 
-    def price(self, spans: Iterable[Span]) -> int:
-        """The new lines' tokens, and the change in markers."""
+    def price(self, spans: Iterable[Span], most: float) -> int:
+        """The new lines' tokens and the change in markers, or a low estimate if even that is over `most`."""
         runs = self._still_hidden(spans)
         if not runs:
             return 0
-        price = self._heading + self._gap_price(1, len(self.lines)) if self.is_empty else 0
+        is_first = self.is_empty
+        text = "".join(["".join(self.lines[start - 1 : end]) for start, end in runs])
+        least = int((len(text) - text.count(" ") - text.count("\t")) / _LONG_TOKEN_CHARS)
+        least += self._heading if is_first else -_MARKER_TOKENS
+        if least > most + 1:
+            return least
+        price = self._heading + self._gap_price(1, len(self.lines)) if is_first else 0
         gap_end = resume = 0
         for start, end in runs:
             if start > gap_end:
