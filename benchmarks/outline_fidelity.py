@@ -27,7 +27,7 @@ from pruner.errors import PrunerError
 from pruner.outline import Language, language_for, language_named, outline
 from pruner.outline.grammar import syntax_of
 from pruner.outline.markers import render
-from pruner.source.notebooks import readable
+from pruner.source.document import readable
 from pruner.source.text import read_text
 
 CTAGS_KINDS = {

@@ -9,8 +9,6 @@ from __future__ import annotations
 import gc
 import sys
 
-from pruner.startup import lighten_msgspec
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -50,7 +48,8 @@ def _respond(agent: str, event: Event, part: int) -> Event | None:
         from pruner.agents.memory import respond as remember
 
         return remember(agent, event, part)
-    lighten_msgspec()
+    # msgspec needs none of this, but imports it wherever it is installed, and with it `inspect`: 6 ms of 70.
+    sys.modules.setdefault("typing_extensions", None)  # type: ignore[arg-type]
     if agent == "claude":
         from pruner.agents.claude import respond as on_tool
     elif agent == "codex":

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import pruner
 from pruner.agents.session import Session, tag
 from pruner.outline import language_for
 from pruner.outline.markers import MARKER
 from pruner.outline.model import Span
+from pruner.packing.cutting import cut
 from pruner.source.text import decode, read_bytes, split_lines
 
 MAX_SHARE = 0.5  # of the text; a longer view saves too little to pay for the reads that follow it
@@ -23,7 +23,7 @@ def make_view(path: str, text: str, task: str, how: str, *, numbered: bool = Fal
     """`how` tells the model how to read a range. `shown` is the size of the page, if the client cut the file."""
     if not language_for(path, text[:200]):
         return None
-    skeleton = pruner.skeleton(path, text=text, task=task or None)
+    skeleton = cut(path, text=text, task=task or None)
     if len(skeleton.text) > MAX_SHARE * (shown or len(text)):
         return None
     lines = split_lines(skeleton.text)

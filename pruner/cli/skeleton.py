@@ -7,7 +7,7 @@ import click
 from pruner import tokens
 from pruner.cli.options import BUDGET, emit, output_options, read_input, tokenizer_options
 from pruner.errors import PrunerError
-from pruner.packing.skeleton import skeleton
+from pruner.packing.cutting import cut
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -39,7 +39,7 @@ def command(
     """
     counter = tokens.load(tokenizer, model) if tokenizer or model else None
     path, text = (None, read_input(file)) if file == "-" else (file, None)
-    result = skeleton(path, text=text, language=language, budget=budget, task=task, tokenizer=counter)
+    result = cut(path, text=text, language=language, budget=budget, task=task, tokenizer=counter)
     if text and not result.language and budget is None:
         raise PrunerError("stdin has no file name to tell its language: give --language, such as --language python")
     emit(result.text, output, copy)

@@ -41,8 +41,8 @@ def fitting_notes(notes: Notes, room: int, sizer: Sizer, extra: float) -> Notes:
         gains = {note: gain for gain, note in sorted(offers, key=lambda offer: offer[0]) if note not in taken}
         prices = {note: sizer.count(note[1].removeprefix(root)) + 3 for note in gains}
         # Length counts for little: a short note is cheap, but says less.
-        priced = [(gains[note] * prices[note] ** 0.8, prices[note], note) for note in gains]
-        left -= fill(priced, min(left, int(most)), lambda item, _: prices[item], lambda item, _: taken.add(item))
+        priced = [(gains[note] * price**0.8, price, (note, price)) for note, price in prices.items()]
+        left -= fill(priced, min(left, int(most)), lambda item, _: item[1], lambda item, _: taken.add(item[0]))
     return replace(
         notes,
         goal=notes.goal * (("goal", notes.goal) in taken),

@@ -10,8 +10,8 @@ from pruner.index.postings import COUNT_BITS, MAX_COUNT
 from pruner.index.record import Record, Sketch, definition_term
 from pruner.index.store import Store
 from pruner.index.worker import Document, Job, digest_of
+from pruner.source.document import readable
 from pruner.source.listing import Found, Skipped
-from pruner.source.notebooks import readable
 from pruner.source.secrets import mask
 from pruner.source.text import UnreadableError, decode, read_bytes, split_lines
 

@@ -6,7 +6,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from pruner.index.bags import Bags, bags_of
 from pruner.outline import language_for, outline
@@ -66,7 +65,7 @@ def index_outline(lines: Sequence[str], found: Outline) -> Indexed:
         counts[definition_term(symbol.name)] = counts[definition_term(symbol.qualified_name)] = 1
         for base in symbol.bases:
             counts[heir_term(base.rpartition(".")[2])] = 1
-    record = Record(replace(found, symbols=symbols), chars, list(map(len, words)), bags_of(words), bags_of(names))
+    record = Record(found._replace(symbols=symbols), chars, list(map(len, words)), bags_of(words), bags_of(names))
     return Indexed(record, counts)
 
 

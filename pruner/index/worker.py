@@ -17,9 +17,9 @@ from pruner.errors import PrunerError
 from pruner.index.postings import COUNT_BITS, MAX_COUNT, Bucket, buckets_of
 from pruner.index.record import index_text, path_term
 from pruner.outline import language_for
+from pruner.source.document import readable
 from pruner.source.kinds import reason_to_skip_text
 from pruner.source.listing import Found
-from pruner.source.notebooks import readable
 from pruner.source.secrets import mask
 from pruner.source.text import UnreadableError, decode, read_bytes
 from pruner.source.words import term_list

@@ -1,16 +1,12 @@
 """Source text in, plain records out. All that is particular to a language is in its query file."""
 
-from typing import TYPE_CHECKING
-
 from pruner.outline.languages import Language, fingerprint, language_for, language_named
-
-if TYPE_CHECKING:  # the records need msgspec, which can be imported while a query compiles
-    from pruner.outline.model import Outline
+from pruner.outline.model import Outline
 
 __all__ = ["Language", "fingerprint", "language_for", "language_named", "outline", "prepare"]
 
 
-def outline(text: str, language: Language, *, references: bool = True, recover: bool = True) -> "Outline":
+def outline(text: str, language: Language, *, references: bool = True, recover: bool = True) -> Outline:
     """Find the definitions in `text`, and the lines that a skeleton leaves out.
 
     `recover=False` is quicker on text that does not parse, but then finds fewer symbols and no folds.

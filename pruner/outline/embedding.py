@@ -2,8 +2,6 @@
 
 from operator import attrgetter
 
-from msgspec.structs import replace
-
 from pruner.outline.lines import Lines
 from pruner.outline.model import Outline, Symbol
 
@@ -20,16 +18,16 @@ def merge(host: Outline, parts: list[tuple[int, Outline]]) -> Outline:
     folds, imports, clips = list(host.folds), list(host.imports), list(host.clips)
     symbols = list(host.symbols)
     for above, part in parts:
-        folds += (replace(each, start=each.start + above, end=each.end + above) for each in part.folds)
-        imports += (replace(each, start=each.start + above, end=each.end + above) for each in part.imports)
-        clips += (replace(each, line=each.line + above) for each in part.clips)
+        folds += (each._replace(start=each.start + above, end=each.end + above) for each in part.folds)
+        imports += (each._replace(start=each.start + above, end=each.end + above) for each in part.imports)
+        clips += (each._replace(line=each.line + above) for each in part.clips)
         around = max((at for at, each in enumerate(host.symbols) if each.start <= above + 1 <= each.end), default=-1)
         symbols += [_moved(each, above, len(symbols), around) for each in part.symbols]
     order = sorted(range(len(symbols)), key=lambda at: symbols[at].start)
     place = {old: new for new, old in enumerate(order)} | {-1: -1}
     return Outline(
         host.language,
-        tuple(replace(symbols[at], parent=place[symbols[at].parent]) for at in order),
+        tuple(symbols[at]._replace(parent=place[symbols[at].parent]) for at in order),
         tuple(sorted(folds, key=attrgetter("start"))),
         tuple(sorted(imports, key=attrgetter("start"))),
         host.has_error or any(part.has_error for _, part in parts),
@@ -38,8 +36,7 @@ def merge(host: Outline, parts: list[tuple[int, Outline]]) -> Outline:
 
 
 def _moved(symbol: Symbol, above: int, first_index: int, around: int) -> Symbol:
-    return replace(
-        symbol,
+    return symbol._replace(
         start=symbol.start + above,
         end=symbol.end + above,
         name_line=symbol.name_line + above,

@@ -1,7 +1,5 @@
 """From text to an outline: parse, match, nest, fold."""
 
-from msgspec.structs import replace
-
 from pruner.outline import clips, embedding
 from pruner.outline.folds import Folder
 from pruner.outline.grammar import Deadline
@@ -18,7 +16,7 @@ def build(text: str, language: Language, *, references: bool, recover: bool) -> 
     data = text.encode(errors="replace")
     job = Job(references, recover, Deadline(len(data)))
     found = _build(Lines(data), dialect_of(language, text), job, embeds=True)
-    return found if recover or not found.has_error else replace(found, folds=(), clips=())
+    return found if recover or not found.has_error else found._replace(folds=(), clips=())
 
 
 def _build(lines: Lines, language: Language, job: Job, *, embeds: bool) -> Outline:

@@ -1,13 +1,14 @@
-"""What an outline is: plain records, with lines counted from 1 and both ends included."""
+"""What an outline is: plain records, with lines counted from 1 and both ends included.
 
-from typing import Literal
+They are named tuples so that a skeleton can be made without importing msgspec, a sixth of its run.
+"""
 
-from msgspec import Struct
+from typing import Literal, NamedTuple
 
 Span = tuple[int, int]
 
 
-class Symbol(Struct, frozen=True, array_like=True, gc=False):
+class Symbol(NamedTuple):
     """One definition. Its span takes in its decorators and leading doc comment."""
 
     name: str
@@ -28,7 +29,7 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
 
-class Fold(Struct, frozen=True, array_like=True, gc=False):
+class Fold(NamedTuple):
     """Whole lines that a skeleton replaces with one marker."""
 
     start: int
@@ -36,7 +37,7 @@ class Fold(Struct, frozen=True, array_like=True, gc=False):
     kind: Literal["body", "literal", "comment"]
 
 
-class Clip(Struct, frozen=True, array_like=True, gc=False):
+class Clip(NamedTuple):
     """The characters `start:end` of one enormous line, which a skeleton replaces with a marker."""
 
     line: int
@@ -45,13 +46,13 @@ class Clip(Struct, frozen=True, array_like=True, gc=False):
     in_string: bool = False
 
 
-class Import(Struct, frozen=True, array_like=True, gc=False):
+class Import(NamedTuple):
     start: int
     end: int
     text: str
 
 
-class Outline(Struct, frozen=True, array_like=True, gc=False):
+class Outline(NamedTuple):
     """Symbols are in file order, parents first. Folds are in order and never overlap."""
 
     language: str | None

@@ -1,16 +1,13 @@
 """A skeleton that answers to a task or a budget."""
 
-from msgspec.structs import replace
-
 from pruner import tokens
 from pruner.errors import PrunerError
 from pruner.index.record import CHUNK, index_outline
 from pruner.index.single import SingleFile
 from pruner.outline.model import Outline
+from pruner.packing.cutting import Cut, plain_cut
 from pruner.packing.fit import Fitter
 from pruner.packing.offers import Canvas, body_offers, piece_offers, symbol_offers
-from pruner.packing.results import Skeleton
-from pruner.packing.skeleton import plain_skeleton
 from pruner.packing.view import View, without
 from pruner.score.ranking import Ranking, rank_corpus
 from pruner.score.references import Address
@@ -26,12 +23,12 @@ def excerpt(
     task: str,
     budget: int | str | None,
     tokenizer: str | tokens.Tokenizer | None,
-) -> Skeleton:
+) -> Cut:
     ranking = rank_corpus(SingleFile(path.replace("\\", "/"), lines, index_outline(lines, found)), task)
     relevant = _relevant(ranking)
     kept = [(ranking.symbol(address).start, ranking.symbol(address).end) for address in relevant]
     folds = tuple(f for f in found.folds if not any(start <= f.start and f.end <= end for start, end in kept))
-    full = plain_skeleton(lines, replace(found, folds=folds))
+    full = plain_cut(lines, found._replace(folds=folds))
     if budget is None:
         return full
     limit, counter = tokens.parse_budget(budget), tokens.resolve(tokenizer)
@@ -52,7 +49,7 @@ def excerpt(
             fitter.offer(piece_offers(canvas, [0]))
     if fitter.tokens > limit:
         raise PrunerError(f"a budget of {limit} tokens is too small to hold anything")
-    return Skeleton(view.text(), tuple(view.gaps()), len(lines), found.language)
+    return Cut(view.text(), tuple(view.gaps()), len(lines), found.language)
 
 
 def _relevant(ranking: Ranking) -> list[Address]:

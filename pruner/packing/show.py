@@ -11,7 +11,7 @@ from pruner.outline import language_for
 from pruner.outline.lookup import full_name, named, split_target
 from pruner.outline.markers import render
 from pruner.outline.model import Fold, Span
-from pruner.packing.skeleton import outline_of
+from pruner.packing.cutting import outline_of
 from pruner.packing.view import merged
 from pruner.source.document import masked_lines
 from pruner.source.paths import is_inside, label_of, path_of

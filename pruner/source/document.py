@@ -1,13 +1,21 @@
-"""One file that the user named, as it may be shown."""
+"""One file, as it may be shown."""
 
 import os
 
 from pruner.errors import PrunerError
 from pruner.source.kinds import is_secret_file
-from pruner.source.notebooks import readable
 from pruner.source.paths import label_of
 from pruner.source.secrets import mask
 from pruner.source.text import MAX_FILE_BYTES, read_text, split_lines
+
+
+def readable(text: str, path: str) -> str:
+    """A notebook's cells, or any other file's own text."""
+    if not path.lower().endswith(".ipynb") or not text.strip():
+        return text
+    from pruner.source.notebooks import script_of
+
+    return script_of(text, path)
 
 
 def masked_lines(path: str, text: str | None = None) -> list[str]:

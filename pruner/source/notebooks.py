@@ -26,14 +26,7 @@ class _Notebook(Struct):
     worksheets: list[_Sheet] | None = None
 
 
-def is_notebook(path: str) -> bool:
-    return path.lower().endswith(".ipynb")
-
-
-def readable(text: str, path: str) -> str:
-    """A notebook's cells, or any other file's own text."""
-    if not is_notebook(path) or not text.strip():
-        return text
+def script_of(text: str, path: str) -> str:
     import json  # unlike msgspec, it takes the NaN that Jupyter writes in outputs
 
     try:

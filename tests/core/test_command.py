@@ -130,10 +130,10 @@ def test_many_workers_give_the_same_pack_at_both_doors(tree, ctxprune):
     assert pruner.pack(".", task="step7 of the checkout", budget="2k").text == printed
 
 
-def test_a_plain_skeleton_needs_no_click_and_is_the_same_without_it(tree, ctxprune):
+def test_a_plain_skeleton_takes_a_lighter_path_to_the_same_text(tree, ctxprune):
     tree(SHOP)
     plain = ctxprune("skeleton", "shop/orders.py", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert "msgspec" in plain.stderr and "click" not in plain.stderr
+    assert "tree_sitter" in plain.stderr and "click" not in plain.stderr and "msgspec" not in plain.stderr
     assert plain.stdout == ctxprune("skeleton", "shop/orders.py", "--language", "python").stdout != ""
 
 

@@ -10,7 +10,7 @@ import pytest
 from pruner.outline import language_for, outline
 from pruner.outline.languages import all_languages
 from pruner.outline.markers import MARKER
-from pruner.source.notebooks import readable
+from pruner.source.document import readable
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 SOURCES = [
