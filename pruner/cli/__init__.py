@@ -28,12 +28,19 @@ def run(args: list[str]) -> int:
 def _dispatch(args: list[str]) -> tuple[int, str]:
     # With no options there is nothing for click to do, and importing it would be a quarter of the run.
     if len(args) == 2 and args[0] == "skeleton" and not args[1].startswith("-"):
-        from pruner.packing.cutting import cut
-
-        print(cut(args[1]).text, end="", flush=True)
+        _print_skeleton(args[1])
         return 0, ""
     from pruner.cli.group import dispatch
     from pruner.index.launch import claim_process
 
     claim_process()
     return dispatch(args)
+
+
+def _print_skeleton(path: str) -> None:
+    from pruner.outline import language_for, prepare
+
+    prepare(language_for(path), references=False)  # the rest is imported while the query compiles
+    from pruner.packing.cutting import cut
+
+    print(cut(path).text, end="", flush=True)
