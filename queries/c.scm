@@ -18,30 +18,24 @@
 
 ; The grammar is not shown conditions, the insides of macros, or macros used as attributes.
 
-; Inner declarators are told by their fields and not their type, which is far quicker to compile.
-(function_definition
-  declarator: [
-    (_ . "(" (identifier) @name)
-    (_ declarator: [(identifier) @name (_ . "(" . (identifier) @name . ")")] parameters: (_))
-    (_ declarator: [
-      (_ declarator: (identifier) @name parameters: (_))
-      (_ declarator: (_ declarator: (identifier) @name parameters: (_)))])]) @definition.function
-(declaration
-  declarator: [
+; Declarators are told by their fields and not their type, and name their parent apart: both are far quicker to compile.
+([declarator: [
+  (_ declarator: [(identifier) @name (_ . "(" . (identifier) @name . ")")] parameters: (_))
+  (_ declarator: [
     (_ declarator: (identifier) @name parameters: (_))
-    (_ declarator: [
-      (_ declarator: (identifier) @name parameters: (_))
-      (_ declarator: (_ declarator: (identifier) @name parameters: (_)))])]) @definition.function
-(type_definition type: (_ "struct" body: (_)) declarator: (type_identifier) @name) @definition.struct
-(type_definition type: (_ "enum" body: (_)) declarator: (type_identifier) @name) @definition.enum
-(type_definition
-  declarator: [
-    (_ declarator: [
-      (type_identifier) @name
-      (_ . "(" [(type_identifier) @name (_ "*" declarator: (_) @name)])
-      (_ declarator: (_ . "(" (_ "*" declarator: (_) @name)) parameters: (_))])
+    (_ declarator: (_ declarator: (identifier) @name parameters: (_)))])]] @definition.function
+  (#set! parent "function_definition declaration"))
+([declarator: (_ !declarator . "(" (identifier) @name)] @definition.function (#set! parent "function_definition"))
+([type: (_ "struct" body: (_))] declarator: (type_identifier) @name @definition.struct (#set! parent "type_definition"))
+([type: (_ "enum" body: (_))] declarator: (type_identifier) @name @definition.enum (#set! parent "type_definition"))
+([declarator: [
+  (type_identifier) @name
+  (primitive_type) @name
+  (_ declarator: [
     (type_identifier) @name
-    (primitive_type) @name]) @definition.type
+    (_ . "(" [(type_identifier) @name (_ "*" declarator: (_) @name)])
+    (_ declarator: (_ . "(" (_ "*" declarator: (_) @name)) parameters: (_))])]] @definition.type
+  (#set! parent "type_definition"))
 (struct_specifier [(_ name: (_)) (type_identifier)] @name (_ . "{")) @definition.struct
 (union_specifier [(_ name: (_)) (type_identifier)] @name (_ . "{")) @definition.union
 (enum_specifier name: (_) @name body: (_)) @definition.enum

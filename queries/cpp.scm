@@ -7,24 +7,16 @@
 ([declarator: (_ declarator: (identifier) @_test parameters: (_ . (_) @owner . (_) @name .))] @definition.test
   body: (_) @definition.test
   (#match? @_test "^(TYPED_)?TEST(_[FP])?$"))
-(function_definition
-  declarator: [
-    (_ declarator: [(field_identifier) (qualified_identifier) (destructor_name) (operator_name) (template_function)] @name
+([declarator: [
+  (_ declarator: [(field_identifier) (qualified_identifier) (destructor_name) (operator_name) (template_function)] @name
+    parameters: (_))
+  (_ !parameters !value [
+    (_ declarator: [(identifier) (field_identifier) (qualified_identifier) (operator_name) (template_function)] @name
       parameters: (_))
-    (_ !parameters [
-      (_ declarator: [(identifier) (field_identifier) (qualified_identifier) (operator_name) (template_function)] @name
-        parameters: (_))
-      (_ !parameters (_ declarator: [(identifier) (field_identifier) (qualified_identifier)] @name parameters: (_)))])
-    (_ . "operator" @name type: (_) @name)
-    (_ name: (operator_cast)) @name]) @definition.function
-(field_declaration
-  declarator: [
-    (_ declarator: [(field_identifier) (operator_name)] @name parameters: (_))
-    (_ (_ declarator: [(field_identifier) (operator_name)] @name parameters: (_)))]) @definition.function
-(declaration
-  declarator: [
-    (_ declarator: [(destructor_name) (operator_name) (qualified_identifier)] @name parameters: (_))
-    (_ . ["&" "&&"] (_ declarator: (_) @name parameters: (_)))]) @definition.function
+    (_ !parameters (_ declarator: [(identifier) (field_identifier) (qualified_identifier)] @name parameters: (_)))])
+  (_ . "operator" @name type: (_) @name)
+  (_ name: (operator_cast)) @name]] @definition.function
+  (#set! parent "function_definition declaration field_declaration"))
 (class_specifier [(_ name: (_)) (type_identifier)] @name (_ . "{")) @definition.class
 (namespace_definition name: (_) @name) @definition.namespace
 (alias_declaration name: (_) @name) @definition.type

@@ -53,12 +53,14 @@ class Captures:
         self.has_error = False
         self._values: list[tuple[str, int, dict[str, list[Node]], int | None]] = []
 
-    def add(self, matches: list[Match], limit: int | None = None) -> None:
+    def add(self, matches: list[Match], root: Node | None = None, limit: int | None = None) -> None:
         """Nothing that ends after `limit` is believed: a definition is cut short there, and other nodes dropped."""
         by_pattern: defaultdict[int, list[dict[str, list[Node]]]] = defaultdict(list)
         for pattern, captured in matches:
             by_pattern[pattern].append(captured)
         for pattern, group in sorted(by_pattern.items()):
+            if root and (parents := self._word("parent", pattern, {}).split()):
+                group = [each for each in group if _lift(each, root, parents)]
             for capture in sorted(set().union(*group)):
                 kind = capture.removeprefix("definition.")
                 if kind in VALUES and kind != capture:
@@ -125,7 +127,7 @@ class Captures:
         if rival and rival.pattern <= pattern:
             return
         name, owner = self._word("name", pattern, captured), ""
-        if "::" in name and kind not in _TITLED:
+        if "::" in name and kind not in _TITLED and not name.startswith("operator "):
             path, _, name = _TYPE_ARGUMENTS.sub("", name).rpartition("::")
             owner = path.rpartition("::")[2]
         is_joined = " " in name and kind not in _TITLED and "operator" not in name
@@ -145,3 +147,15 @@ class Captures:
         start, end = captured[capture][0].start_byte, captured[capture][-1].end_byte
         text = self._lines.text(start, min(end, start + _LONGEST_NAME))
         return text if text.isidentifier() else " ".join(text.split()).strip("\"'`").lstrip(":@$")
+
+
+def _lift(captured: dict[str, list[Node]], root: Node, parents: list[str]) -> bool:
+    """Move a definition's capture to its node's parent, and say whether that has one of these types."""
+    for capture, nodes in captured.items():
+        if capture.startswith("definition."):
+            parent = root  # `Node.parent` goes astray in a tree with an offset
+            while (child := parent.child_with_descendant(nodes[0])) and child != nodes[0]:
+                parent = child
+            captured[capture] = [parent]
+            return parent.type in parents
+    return False

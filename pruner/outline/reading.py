@@ -35,7 +35,7 @@ def read(lines: Lines, language: Language, job: Job) -> Captures:
         root = root if quiet.data == data else grammar.reparse(tree, Lines(data), quiet, deadline).root_node
         if recovery.is_broken(root, language):
             root = _read_around_damage(root, lines, quiet, language, grammar, captures, deadline)
-    captures.add(grammar.matches(root, deadline))
+    captures.add(grammar.matches(root, deadline), root)
     captures.finish()
     return captures
 
@@ -82,7 +82,7 @@ def _read_damage(damage: recovery.Damage, lines: Lines, grammar: Grammar, into: 
         return all(start <= node.start_byte < end for node in nodes)
 
     matches = grammar.matches(root, deadline)
-    into.add([match for match in matches if all(map(inside, match[1].values()))], limit=end - 1)
+    into.add([match for match in matches if all(map(inside, match[1].values()))], root, limit=end - 1)
     head, _, rest = text.partition(b"\n")
     first = start + lines.indent(damage.rows.start)
     into.damage.append((first, end - 1, recovery.may_define(rest)))

@@ -176,6 +176,25 @@ def test_macros_that_the_grammar_cannot_parse_cost_no_name_or_fold():
     assert [(fold.start, fold.end) for fold in found.folds] == [(8, 9), (17, 21)]
 
 
+def test_declarators_define_only_what_their_statement_does():
+    text = """\
+typedef int (*Visit)(int each(int));
+int (largest)(int a, int compare(int, int));
+struct Name {
+  operator std::string() const;
+  int size(int per(int)) const;
+};
+"""
+    found = [(each.qualified_name, each.kind) for each in outline(text, language_named("cpp")).symbols]
+    assert found == [
+        ("Visit", "type"),
+        ("largest", "function"),
+        ("Name", "struct"),
+        ("Name.operator std::string", "method"),
+        ("Name.size", "method"),
+    ]
+
+
 def test_a_half_typed_declaration_does_not_take_in_the_next():
     found = outline("void AppendE\n\nstd::string Format(int number);\n", language_named("cpp"))
     assert ("Format", 3) in [(each.qualified_name, each.start) for each in found.symbols]
