@@ -34,7 +34,9 @@ def full_name(symbols: Sequence[Symbol], number: int) -> str:
 def named(symbols: Sequence[Symbol], name: str) -> list[int]:
     """Every overload. An exact full name wins over one that only ends the same way."""
     dotted = re.sub(r"::|(?<=\w)#", ".", name)
-    ends = [number for number, symbol in enumerate(symbols) if dotted.endswith(symbol.name) or symbol.name == name]
+    ends = [
+        number for number, symbol in enumerate(symbols) if dotted.endswith(symbol.name) or name.endswith(symbol.name)
+    ]
     names = {number: full_name(symbols, number) for number in ends}
     exact = [number for number in ends if names[number] in (name, dotted)]
     return exact or [n for n in ends if f".{names[n]}".endswith((f".{dotted}", f".{name}"))]

@@ -58,6 +58,11 @@ def test_show_gives_every_overload(tree):
     assert pruner.show("Sum.java:Sum.add") == f"{overloads[0]}  // ... 5-5\n{overloads[1]}"
 
 
+def test_show_takes_a_name_that_holds_colons(tree):
+    tree({"name.cpp": "struct Name {\n  operator std::string() const;\n};\n"})
+    assert pruner.show("name.cpp:Name.operator std::string") == "  operator std::string() const;\n"
+
+
 def test_version_help_and_completion(ctxprune):
     assert ctxprune("--version").stdout.startswith("ctxprune, version ")
     assert "ctxprune src/ --budget 16k" in ctxprune().stdout
