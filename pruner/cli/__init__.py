@@ -6,6 +6,11 @@ import sys
 
 from pruner.errors import PrunerError
 
+COMMANDS = (
+    *("pack", "rank", "skeleton", "show", "find", "compact", "state"),
+    *("install", "uninstall", "doctor", "mcp", "proxy", "stats", "cache", "completion"),
+)
+
 
 def run(args: list[str]) -> int:
     """Run a command and give its exit status. Errors become one line on stderr."""
@@ -26,21 +31,15 @@ def run(args: list[str]) -> int:
 
 
 def _dispatch(args: list[str]) -> tuple[int, str]:
-    # With no options there is nothing for click to do, and importing it would be a quarter of the run.
-    if len(args) == 2 and args[0] == "skeleton" and not args[1].startswith("-"):
-        _print_skeleton(args[1])
+    from pruner.cli.plain import print_plain_pack, print_plain_skeleton
+
+    if print_plain_skeleton(args):
         return 0, ""
-    from pruner.cli.group import dispatch
     from pruner.index.launch import claim_process
 
     claim_process()
+    if print_plain_pack(args):
+        return 0, ""
+    from pruner.cli.group import dispatch
+
     return dispatch(args)
-
-
-def _print_skeleton(path: str) -> None:
-    from pruner.outline import language_for, prepare
-
-    prepare(language_for(path), references=False)  # the rest is imported while the query compiles
-    from pruner.packing.cutting import cut
-
-    print(cut(path).text, end="", flush=True)

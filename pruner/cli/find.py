@@ -2,8 +2,8 @@
 
 import click
 
-from pruner.cli.options import emit
 from pruner.cli.selection import file_options
+from pruner.cli.streams import emit
 from pruner.packing.find import find
 
 

@@ -6,15 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pruner.cli import COMMANDS
 from pruner.errors import PrunerError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
-
-COMMANDS = (
-    *("pack", "rank", "skeleton", "show", "find", "compact", "state"),
-    *("install", "uninstall", "doctor", "mcp", "proxy", "stats", "cache", "completion"),
-)
 
 
 class _Commands(click.Group):

@@ -1,13 +1,11 @@
-"""Options and input and output that several commands share."""
+"""Options that several commands share."""
 
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from pruner.errors import PrunerError
-from pruner.source.text import MAX_FILE_BYTES, decode
 from pruner.tokens import parse_budget
 
 if TYPE_CHECKING:
@@ -62,31 +60,3 @@ def output_options(function: F) -> F:
         click.option("-o", "--output", type=click.Path(dir_okay=False), callback=_path, help="Write to this file."),
         click.option("--copy", is_flag=True, help="Copy to the clipboard instead of printing."),
     )(function)
-
-
-def read_input(name: str, limit: int = MAX_FILE_BYTES) -> str:
-    """A file that the user named, which may be a pipe; `-` is stdin."""
-    try:
-        with click.open_file(name, "rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise PrunerError(f"{name}: {(error.strerror or 'unreadable').lower()}") from error
-    if len(data) > limit:
-        raise PrunerError(f"{name}: larger than {limit // 1_000_000} MB")
-    return decode(data, name)
-
-
-def emit(text: str, output: "Path | None" = None, copy: bool = False) -> None:
-    """Deliver a command's result."""
-    if output:
-        output.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
-    if copy:
-        import pyperclip
-
-        try:
-            pyperclip.copy(text)
-        except pyperclip.PyperclipException as error:
-            raise PrunerError("no clipboard was found: on Linux, install wl-clipboard or xclip") from error
-    if not (output or copy):
-        sys.stdout.write(text)  # click.echo would strip escape codes out of the user's code
-        sys.stdout.flush()

@@ -6,8 +6,8 @@ from typing import Any
 import click
 import msgspec
 
-from pruner.cli.options import emit
-from pruner.cli.selection import file_options, progress_bar, task_options, task_text
+from pruner.cli.selection import file_options, task_options
+from pruner.cli.streams import emit, progress_bar, task_text
 from pruner.packing.api import rank
 from pruner.packing.results import RankedSymbol
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from pruner.cli.options import emit, output_options
+from pruner.cli.options import output_options
+from pruner.cli.streams import emit
 from pruner.recall import show
 
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from pruner import tokens
-from pruner.cli.options import BUDGET, emit, output_options, read_input, tokenizer_options
+from pruner.cli.options import BUDGET, output_options, tokenizer_options
+from pruner.cli.streams import emit, read_input
 from pruner.errors import PrunerError
 from pruner.packing.cutting import cut
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from html import escape
 
 from pruner.source.kinds import PACK_OPENING
 from pruner.source.listing import Skipped
@@ -22,6 +21,8 @@ def opening(has_gaps: bool, base: str) -> str:
 
 def section(format: Format, label: str, language: str | None, text: str) -> str:
     if format == "xml":
+        from html import escape
+
         text = text.translate(_XML_FORBIDDEN).replace("]]>", "]]]]><![CDATA[>")
         return f'<file path="{escape(label)}"><![CDATA[\n{text}]]></file>\n'
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))])
@@ -30,6 +31,8 @@ def section(format: Format, label: str, language: str | None, text: str) -> str:
 
 def document(format: Format, head: str, sections: Iterable[str], tail: str) -> str:
     if format == "xml":
+        from html import escape
+
         rest = f"<rest>\n{escape(tail, quote=False)}</rest>\n" if tail else ""
         return f"<pack>\n{escape(head, quote=False)}\n{''.join(sections)}{rest}</pack>\n"
     return f"{head}\n\n{''.join(sections)}{tail}".removesuffix("" if tail else "\n")

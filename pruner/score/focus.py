@@ -1,6 +1,5 @@
 """Symbols that lead whatever the model says, because the user pointed at them."""
 
-import difflib
 from collections.abc import Iterable, Iterator, Sequence
 
 from pruner.errors import PrunerError
@@ -50,6 +49,8 @@ def _within(corpus: Corpus, file: int, name: str, span: tuple[int, int] | None) 
 
 
 def suggestion(corpus: Corpus, target: str) -> str:
+    import difflib
+
     files = [file for file, found in enumerate(corpus.files) if found.role == "source"][:2000]
     symbols = [symbol for file in files for symbol in corpus.sketch(file).outline.symbols if symbol.kind != CHUNK]
     names = {*corpus.by_label, *(symbol.qualified_name if "." in target else symbol.name for symbol in symbols)}
