@@ -28,6 +28,7 @@ _CAPTURE = re.compile(r'"(?:[^"\\]|\\.)*"|;.*|@([\w.]+)')
 _PACK = "tree_sitter_language_pack"
 _CHUNK = 1 << 16
 _TEXT_CHUNK = 128
+_TABLE_BYTES = 12_000_000
 DEEPEST = 1000  # matching costs time in proportion to depth
 SECONDS = 3
 BYTES_PER_SECOND = 200_000
@@ -61,6 +62,10 @@ class Grammar:
         self._compiler.start()
 
     def _compile(self, patterns: str) -> None:
+        # The compiler reads a large zeroed table before writing it, and each fresh page then stalls the other thread.
+        # After these two blocks are freed, glibc hands out used memory for it instead.
+        bytes(2 * _TABLE_BYTES)
+        bytes(_TABLE_BYTES)
         try:
             self._compiled = tree_sitter.Query(self.syntax, patterns)
         except Exception as error:

@@ -5,13 +5,16 @@ import os
 from binascii import a2b_base64, b2a_base64
 from bisect import bisect_left
 
+import stringzilla
+
 from pruner.errors import PrunerError
 
 NO_RANK = 1 << 30
 FOLDER = os.path.join(os.path.dirname(__file__), "vocabularies")
 _SIZES = {"o200k_base": 3_613_923, "cl100k_base": 1_681_127}
-_BLOCK = 1024
+_BLOCK = 4096
 _LONGEST_LINE = 200
+_RANK_DIGITS = 6
 
 
 class Vocabulary(dict[bytes, int]):
@@ -23,6 +26,7 @@ class Vocabulary(dict[bytes, int]):
             raise PrunerError(f"{path} is damaged: install ctxprune again")
         with open(path, "rb") as file:
             self._data = data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._find = stringzilla.Str(memoryview(data)).find
         starts = [data.find(b"\n", at) for at in range(0, len(data) - _BLOCK, _BLOCK)]
         self._first_lines = [data[start : start + _LONGEST_LINE] for start in starts]
         self._edges = [0, *starts, len(data)]
@@ -30,8 +34,9 @@ class Vocabulary(dict[bytes, int]):
     def __missing__(self, token: bytes) -> int:
         start = b"\n%b " % b2a_base64(token, newline=False)
         block = bisect_left(self._first_lines, start)
-        rest = self._data[self._edges[block] : self._edges[block + 1] + _LONGEST_LINE].partition(start)[2]
-        self[token] = rank = int(rest[: rest.index(b"\n")]) if rest else NO_RANK
+        at = self._find(start, self._edges[block], self._edges[block + 1] + _LONGEST_LINE)
+        end = at + len(start)
+        self[token] = rank = int(self._data[end : end + _RANK_DIGITS].partition(b"\n")[0]) if at >= 0 else NO_RANK
         return rank
 
     def whole(self) -> dict[bytes, int]:
