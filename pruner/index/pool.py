@@ -6,6 +6,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import cycle
+from math import isqrt
 from queue import SimpleQueue
 from threading import Thread
 from typing import cast
@@ -21,17 +22,18 @@ Progress = Callable[[int, int], None]
 
 _MAX_WORKERS = 8  # each holds some tens of megabytes
 # Weights are bytes to parse.
-_WORTH_A_WORKER = 300_000
+_WORTH_A_WORKER = 20_000  # the second; each further one takes more to be worth its start
 _BATCH_WEIGHT = 12_000_000
 _HANDFUL_WEIGHT = 40_000
 _HANDFUL_JOBS = 32
+_LEAST_HANDFULS = 16  # so that a few edited files are shared out too
 _HEAVY = 50_000
 
 
 def run_jobs(jobs: list[Job], progress: Progress | None = None) -> Iterator[Batch]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     pool = _Pool(jobs, progress)
-    count = min(cores, _MAX_WORKERS, len(jobs), 1 + sum(weight for weight, _ in pool.waiting) // _WORTH_A_WORKER)
+    count = min(cores, _MAX_WORKERS, len(jobs), 1 + isqrt(pool.weight // _WORTH_A_WORKER))
     try:
         pool.start(count)
         while pool.running:
@@ -62,6 +64,8 @@ class _Pool:
         # The heaviest go first, at both ends, so that none is left to hold up the finish.
         heavy = sorted((pair for pair in weighed if pair[0] > _HEAVY), key=lambda pair: -pair[0])
         self.waiting = deque([*heavy[::2], *(pair for pair in weighed if pair[0] <= _HEAVY), *heavy[1::2][::-1]])
+        self.weight = sum(weight for weight, _ in weighed)
+        self._handful_weight = min(_HANDFUL_WEIGHT, 1 + self.weight // _LEAST_HANDFULS)
         self._ends = cycle((self.waiting.popleft, self.waiting.pop))
         self._total, self._progress, self._started = len(jobs), progress, 0
         self.running: set[Process] = set()
@@ -120,7 +124,7 @@ class _Pool:
         """How many files the worker began, and its result if it lived."""
         requests, output = cast(io.BufferedWriter, process.stdin), cast(io.BufferedReader, process.stdout)
         take, started, load = next(self._ends), 0, 0
-        while load < _BATCH_WEIGHT and (handful := _handful(take)):
+        while load < _BATCH_WEIGHT and (handful := _handful(take, self._handful_weight)):
             _send(requests, [job for _, job in handful])
             due = len(given) + 1 - started  # the next is sent as soon as this one is begun
             given += handful
@@ -139,10 +143,10 @@ class _Pool:
         return len(ticks)
 
 
-def _handful(take: Callable[[], tuple[int, Job]]) -> list[tuple[int, Job]]:
+def _handful(take: Callable[[], tuple[int, Job]], enough: int) -> list[tuple[int, Job]]:
     handful, weight = list[tuple[int, Job]](), 0
     with contextlib.suppress(IndexError):
-        while len(handful) < _HANDFUL_JOBS and weight < _HANDFUL_WEIGHT:
+        while len(handful) < _HANDFUL_JOBS and weight < enough:
             handful.append(take())
             weight += handful[-1][0]
     return handful
