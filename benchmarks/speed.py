@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed --peers DIR --aider-map aider_map.py REPOSITORY:EXTENSIONS...
 
-EXTENSIONS, such as `cpp,h`, are what repomix is asked to read; ctxprune reads the whole tree.
+EXTENSIONS, such as `cpp,h`, are what repomix is asked to read; ctxprune reads the whole tree in all rows but one.
 Each repository is copied, and its tasks are its latest commit messages.
 """
 
@@ -56,12 +56,12 @@ class Bench(NamedTuple):
     def clear(self) -> None:
         shutil.rmtree(self.home / ".cache", ignore_errors=True)
 
-    def first_run(self, task: Path) -> float:
+    def first_run(self, task: Path, *options: str) -> float:
         self.clear()
-        return self.later_run(task)
+        return self.later_run(task, *options)
 
-    def later_run(self, task: Path) -> float:
-        return self.seconds(CTXPRUNE, ".", "--budget", "16k", "--task-file", task)
+    def later_run(self, task: Path, *options: str) -> float:
+        return self.seconds(CTXPRUNE, ".", "--budget", "16k", "--task-file", task, *options)
 
 
 def git(tree: Path, *args: str) -> str:
@@ -72,10 +72,9 @@ def row(name: str, ours: float, other: str, theirs: float, unit: str = "s") -> N
     print(f"| {name} | {ours:.3g} {unit} | {other} {theirs:.3g} {unit} | {ours / theirs:.3f} |", flush=True)
 
 
-def medians(pairs: Iterable[tuple[float, float]]) -> tuple[float, float]:
-    """The two sides take turns, so that a change in the machine's speed falls on both."""
-    ours, theirs = zip(*pairs, strict=True)
-    return median(ours), median(theirs)
+def medians(turns: Iterable[tuple[float, ...]]) -> tuple[float, ...]:
+    """The sides take turns, so that a change in the machine's speed falls on all."""
+    return tuple(map(median, zip(*turns, strict=True)))
 
 
 def library_calls(bench: Bench, tasks: list[Path]) -> tuple[float, float]:
@@ -96,8 +95,12 @@ def compare(bench: Bench, extensions: list[str], tasks: list[Path], args: argpar
     repomix = [args.peers / "npm/node_modules/.bin/repomix", ".", "--include", patterns, "--compress", "--stdout"]
     aider = [args.peers / "aider/bin/python", args.aider_map]
     bench.seconds(*aider, tasks[0], 16000)
-    first, theirs = medians((bench.first_run(task), bench.seconds(*repomix)) for task in tasks[:RUNS])
+    only = [f"--include=*.{extension}" for extension in extensions]
+    narrow, first, theirs = medians(
+        (bench.first_run(task, *only), bench.first_run(task), bench.seconds(*repomix)) for task in tasks[:RUNS]
+    )
     row("First run", first, "repomix", theirs)
+    row("First run, repomix's files only", narrow, "repomix", theirs)
     later, aider_later = medians((bench.later_run(task), bench.seconds(*aider, task, 16000)) for task in tasks[RUNS:])
     row("Later run, new task", later, "aider", aider_later)
 

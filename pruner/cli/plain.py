@@ -1,4 +1,4 @@
-"""The two commonest command lines, run without click: importing it takes as long as ranking a repository.
+"""The two commonest command lines, run without click: importing it would add a tenth to them, or more.
 
 Each function says whether the line was one of its own. Anything in doubt, and every mistake, is left to click.
 """

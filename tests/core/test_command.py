@@ -142,6 +142,31 @@ def test_a_plain_skeleton_takes_a_lighter_path_to_the_same_text(tree, ctxprune):
     assert plain.stdout == ctxprune("skeleton", "shop/orders.py", "--language", "python").stdout != ""
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["shop"],
+        ["--task", "--help"],
+        ["--budget", "1k", "shop/orders.py", "--task", "refund an order", ".", "--budget", "200"],
+        [".", "--task-file", "shop/orders.py", "--task", "", "--budget", "300"],
+        [".", "--task-file", "absent.txt"],
+    ],
+)
+def test_a_plain_pack_takes_a_lighter_path_to_the_same_result(tree, ctxprune, words):
+    tree(SHOP)
+    plain, parsed = ctxprune(*words), ctxprune("pack", *words)
+    assert (plain.returncode, plain.stdout, plain.stderr) == (parsed.returncode, parsed.stdout, parsed.stderr)
+    imports = ctxprune(*words, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "pruner.packing" in imports and "click" not in imports
+
+
+@pytest.mark.parametrize("words", [["--budget", "lots"], ["--task"], ["--bud", "1k"]])
+def test_a_mistake_in_a_plain_pack_is_a_usage_error(tree, ctxprune, words):
+    tree(SHOP)
+    done = ctxprune(".", *words)
+    assert (done.returncode, done.stdout) == (2, "") and words[0] in done.stderr
+
+
 @posix
 def test_a_terminal_shows_progress_without_colour_and_survives_its_encoding(tree, tmp_path_factory):
     import pty
