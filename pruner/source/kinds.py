@@ -24,6 +24,7 @@ _SKIPPED_FILES = {
     r"[._]generated\.|\.snap$",
     "translation": r"\.(?:pot?|xlf|xliff)$",
     "binary": r"\.(?:png|jpe?g|gif|ico|icns|webp|bmp|tiff?|svg|pdf|eps|mp[34]|wav|ogg|mov|woff2?|[ot]tf|eot|zip|gz|bz2|"
+    r"avif|heic|psd|webm|mkv|m4a|flac|docx|xlsx|pptx|parquet|onnx|safetensors|gguf|"
     r"xz|zst|tar|7z|jar|whl|py[cod]|class|[oa]|so|dll|dylib|exe|wasm|mo|np[yz]|pkl|sqlite3?|db|ds_store)$",
 }
 _ANY_SKIPPED_FILE = "|".join(f"({pattern})" for pattern in _SKIPPED_FILES.values())
