@@ -62,10 +62,7 @@ class Grammar:
         self._compiler.start()
 
     def _compile(self, patterns: str) -> None:
-        # The compiler reads a large zeroed table before writing it, and each fresh page then stalls the other thread.
-        # After these two blocks are freed, glibc hands out used memory for it instead.
-        bytes(2 * _TABLE_BYTES)
-        bytes(_TABLE_BYTES)
+        _warm_the_heap()
         try:
             self._compiled = tree_sitter.Query(self.syntax, patterns)
         except Exception as error:
@@ -109,6 +106,16 @@ class Grammar:
         found = cursor.matches(root, progress_callback=deadline.passed)
         deadline.check()
         return found
+
+
+@cache
+def _warm_the_heap() -> None:
+    """The query compiler reads a large zeroed table before writing it, and each fresh page stalls the other thread.
+
+    Once these two blocks are freed, glibc gives it used memory instead: a seventh off a C++ skeleton's run.
+    """
+    bytes(2 * _TABLE_BYTES)
+    bytes(_TABLE_BYTES)
 
 
 @cache
