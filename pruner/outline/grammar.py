@@ -89,6 +89,9 @@ class Grammar:
         except ValueError as error:
             deadline.check()
             raise PrunerError(f"parsing failed: {error}") from error
+        except SystemError as error:  # the binding goes on after Ctrl-C has landed in `read`, and then trips over it
+            cause, error.__cause__ = error.__cause__, None  # or each would lead back to the other
+            raise cause or error from None
         # Predicates read a node's text through the same callback, at a cost in proportion to the chunk.
         moved, size = offset, _TEXT_CHUNK
         return tree

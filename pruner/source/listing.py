@@ -13,8 +13,8 @@ from pruner.errors import PrunerError
 from pruner.source import kinds
 from pruner.source.kinds import Role
 from pruner.source.paths import ancestors, is_inside, label_of
+from pruner.source.walker import IGNORE_FILES, walk
 
-IGNORE_FILES = (".gitignore", ".ctxpruneignore")
 UNSETTLED = 0  # the stamp of a file that may change again within its clock's tick
 _ABSENT = 1
 
@@ -82,12 +82,12 @@ def stamps_of(locations: Iterable[bytes], since: int | None = None) -> list[int]
 
 
 def list_files(selection: Selection) -> Listing:
-    started, walk = time.time_ns(), _Walk(selection)
+    started, seen = time.time_ns(), _Walk(selection)
     for root in selection.roots:
-        walk.add_root(root)
-    watched = [os.fsencode(path) for path in dict.fromkeys([*walk.watched, *_global_rule_files()])]
-    files = [walk.files[label] for label in sorted(walk.files)]
-    skipped = [Skipped(*entry) for entry in sorted(walk.skipped.items()) if entry[0] not in walk.files]
+        seen.add_root(root)
+    watched = [os.fsencode(path) for path in dict.fromkeys([*seen.watched, *_global_rule_files()])]
+    files = [seen.files[label] for label in sorted(seen.files)]
+    skipped = [Skipped(*entry) for entry in sorted(seen.skipped.items()) if entry[0] not in seen.files]
     return Listing(files, skipped, watched, stamps_of(watched, started))
 
 
@@ -104,12 +104,12 @@ class _Walk:
         self._asked_for = _matcher([pattern for pattern in selection.include if _is_specific(pattern)])
 
     def add_root(self, root: str) -> None:
-        import rignore
-
         if not os.path.isdir(root):
             self.watched.append(root)
             self._add_file(root, os.stat(root).st_mode, asked_for=True)
             return
+        if not _is_utf8(root):
+            raise PrunerError(f"{label_of(root)}: the path is not in UTF-8. Rename the folder, or name its files")
         self._root_prefix = len(os.path.join(root, ""))
         self._open(root, is_root=True)
         above = ancestors(root)
@@ -117,21 +117,7 @@ class _Walk:
         repository = next((folder for folder in above if os.path.exists(os.path.join(folder, ".git"))), None)
         if repository:
             self._watch_git(repository)
-        walker = rignore.walk(
-            Path(root),
-            ignore_hidden=False,
-            read_ignore_files=False,
-            require_git=bool(repository),  # so that a repository's rules end at its edge
-            additional_ignore_paths=[IGNORE_FILES[1]],
-            should_exclude_entry=self._visit,
-        )
-        while True:
-            try:
-                next(walker)
-            except StopIteration:
-                return
-            except OSError:
-                continue  # a folder that vanished or cannot be read; the walk goes on
+        walk(root, bool(repository), self._visit)
 
     def _visit(self, entry: Path) -> bool:
         """Record the entry, and say whether the walker can leave it."""
@@ -173,7 +159,7 @@ class _Walk:
         self.watched += [os.path.join(folder, name) for name in IGNORE_FILES if name in names]
         for name in names:
             # The walker cannot hand these over, so whether they are ignored is unknown.
-            if not name.isascii() and re.search("[\ud800-\udfff]", name):
+            if not _is_utf8(name):
                 self.skipped[self._label(os.path.join(folder, name))] = "name not in UTF-8, read only if named"
         return True
 
@@ -209,6 +195,10 @@ class _Walk:
             store = os.path.join(folder, link[1])
             store = os.path.join(store, _small_text(os.path.join(store, "commondir")).strip())
         self.watched.append(os.path.join(store, "info", "exclude"))
+
+
+def _is_utf8(name: str) -> bool:
+    return name.isascii() or not re.search("[\ud800-\udfff]", name)
 
 
 def _matcher(patterns: Sequence[str]) -> Callable[[str], bool] | None:

@@ -198,6 +198,25 @@ def test_ctrl_c_ends_the_run_and_its_workers(tree, tmp_path_factory):
         os.kill(int(os.readlink(site / "pid")), 0)
 
 
+@posix
+@pytest.mark.parametrize(("mishap", "status"), [("os.kill(os.getpid(), 2)", 130), ("raise MemoryError", 1)])
+def test_a_listing_that_was_cut_short_is_neither_used_nor_kept(tree, ctxprune, tmp_path_factory, mishap, status):
+    tree(SHOP)
+    time.sleep(0.05)  # a listing of files any newer is not kept anyway
+    env = sabotage(site := tmp_path_factory.mktemp("site"), "pass")
+    (site / "sitecustomize.py").write_text(
+        "import os\n"
+        "def lstat(path, real=os.lstat):\n"
+        f"    if str(path).endswith('orders.py'): {mishap}\n"
+        "    return real(path)\n"
+        "os.lstat = lstat\n"
+    )
+    stopped = ctxprune(".", env=env)
+    assert "## shop/orders.py" in ctxprune(".").stdout
+    assert (stopped.returncode, stopped.stdout) == (status, "")
+    assert status != 130 or not stopped.stderr
+
+
 def test_a_script_with_no_main_guard_runs_once_and_imports_nothing_from_the_repository(tree, tmp_path_factory):
     tree(SHOP | {"msgspec.py": "raise SystemExit('imported')\n"})
     script = tmp_path_factory.mktemp("script") / "use.py"

@@ -167,6 +167,16 @@ def test_odd_names_stay_on_one_line_and_lead_back(tree, ctxprune):
     assert {pruner.show(f"{label}:area") for label in labels} == {CODE}
 
 
+@pytest.mark.skipif(not os.path.exists("/proc"), reason="needs names of any bytes")
+def test_a_folder_whose_path_is_not_utf8_is_refused_but_its_files_can_be_named(tree, ctxprune):
+    folder = os.fsdecode(b"caf\xe9")
+    tree({f"{folder}/area.py": CODE})
+    refused = ctxprune(folder)
+    assert refused.returncode == 1
+    assert refused.stderr.endswith("caf\\xe9: the path is not in UTF-8. Rename the folder, or name its files\n")
+    assert CODE in ctxprune(f"{folder}/area.py").stdout
+
+
 @pytest.mark.skipif(not os.path.exists("/proc"), reason="needs setpriv or an ordinary user")
 def test_unreadable_files_and_folders_are_reported(tree, ctxprune):
     root = tree({"main.py": CODE, "shut.py": CODE, "closed/inner.py": CODE})

@@ -1,6 +1,7 @@
 """Files that are half edited, enormous or strange."""
 
 import ast
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -114,6 +115,20 @@ def test_a_parse_that_takes_too_long_is_cut_off(monkeypatch):
     monkeypatch.setattr(grammar, "SECONDS", -100)
     with pytest.raises(PrunerError, match="cut off"):
         outline("x = 1\n" * 10_000, language_named("python"))
+
+
+def test_ctrl_c_comes_out_as_itself_while_the_parser_asks_for_text(monkeypatch):
+    def interrupt(frame, event, _):
+        if event == "call" and frame.f_code.co_name == "read" and frame.f_locals.get("at"):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(grammar, "_CHUNK", 200)
+    sys.setprofile(interrupt)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            outline("def f():\n" + "    1 + 2 - 3\n" * 200, language_named("python"))
+    finally:
+        sys.setprofile(None)
 
 
 def test_threads_get_the_same_outlines():
