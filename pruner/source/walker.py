@@ -1,6 +1,7 @@
 """Going through a folder by git's ignore rules."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
@@ -25,23 +26,21 @@ def walk(root: str, in_repository: bool, visit: Callable[[Path], bool]) -> None:
             return True
 
     def run() -> None:
-        entries = rignore.walk(
-            Path(root),
-            ignore_hidden=False,
-            read_ignore_files=False,
-            require_git=in_repository,  # so that a repository's rules end at its edge
-            additional_ignore_paths=[IGNORE_FILES[1]],
-            should_exclude_entry=can_leave,
-        )
-        while not errors:
-            try:
-                next(entries)
-            except StopIteration:
-                return
-            except OSError:
-                continue  # a folder that vanished or cannot be read; the walk goes on
-            except Exception as error:
-                errors.append(error)
+        try:
+            entries = rignore.walk(
+                Path(root),
+                ignore_hidden=False,
+                read_ignore_files=False,
+                require_git=in_repository,  # so that a repository's rules end at its edge
+                additional_ignore_paths=[IGNORE_FILES[1]],
+                should_exclude_entry=can_leave,
+            )
+            while not errors:
+                with suppress(OSError):  # a folder that vanished or cannot be read; the walk goes on
+                    if next(entries, None) is None:
+                        return
+        except BaseException as error:
+            errors.append(error)
 
     thread = Thread(target=run)
     try:

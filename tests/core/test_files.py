@@ -1,6 +1,7 @@
 import os
 import socket
 import subprocess
+from unittest.mock import patch
 
 import pytest
 
@@ -175,6 +176,13 @@ def test_a_folder_whose_path_is_not_utf8_is_refused_but_its_files_can_be_named(t
     assert refused.returncode == 1
     assert refused.stderr.endswith("caf\\xe9: the path is not in UTF-8. Rename the folder, or name its files\n")
     assert CODE in ctxprune(f"{folder}/area.py").stdout
+
+
+def test_a_walk_that_cannot_start_is_not_taken_for_an_empty_folder(tree):
+    tree({"area.py": CODE})
+    with patch("rignore.walk", side_effect=MemoryError), pytest.raises(MemoryError):
+        packed()
+    assert packed() == {"area.py"}
 
 
 @pytest.mark.skipif(not os.path.exists("/proc"), reason="needs setpriv or an ordinary user")
